@@ -1,0 +1,1 @@
+"""Event factuality corpora in one schema, with a benchmark."""

@@ -1,0 +1,1 @@
+"""Jobs, predictions, scores and the leaderboard."""

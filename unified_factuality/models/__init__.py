@@ -1,0 +1,1 @@
+"""Systems that predict factuality."""

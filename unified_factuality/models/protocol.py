@@ -1,0 +1,38 @@
+"""What the harness asks of a model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, Self
+
+from unified_factuality.schema.predictions import Prediction, Task
+from unified_factuality.schema.records import Document
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a model is fitted for. `workdir` is its own, and outlives a kill: the place for checkpoints."""
+
+    task: Task
+    seed: int
+    workdir: Path
+    end_to_end: bool = False
+
+
+class Model(Protocol):
+    """The constructor's keyword arguments, each with a JSON value as its default, are the model's settings.
+
+    Optional class attributes: `tasks`, the tasks that it can do (else all), and `languages` (else all).
+    """
+
+    def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
+        """Learn from `train`; choose epochs and settings on `validation`, which may be empty."""
+
+    def predict(self, documents: Sequence[Document]) -> Iterable[Prediction]:
+        """Answer the fitted task for documents whose answers are hidden."""
+
+    def save(self, folder: Path) -> None:
+        """Write all that `load` needs into an existing folder. No pickles: users share these folders."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self: ...

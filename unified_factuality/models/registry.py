@@ -1,0 +1,60 @@
+"""Finds a model's class by name, importing it only when asked."""
+
+import importlib
+import inspect
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from unified_factuality.errors import UserError
+from unified_factuality.models.protocol import Model
+
+MODELS = {
+    "all-factual": "constant:AllFactual",
+    "uw-features": "svr.uw_features:UWFeatures",
+    "rule-based": "rules.model:RuleBased",
+    "supervised": "svr.supervised:Supervised",
+    "amr": "svr.amr:Amr",
+    "encoder": "encoder.model:Encoder",
+    "majority": "constant:Majority",
+    "mention-vote": "vote:MentionVote",
+    "doc-encoder": "doc_encoder:DocEncoder",
+    "sdin": "sdin.model:Sdin",
+}
+
+
+def model_class(name: str) -> type[Model]:
+    """One of ours by its name, or a user's as `module:Class`."""
+    if name not in MODELS and ":" not in name:
+        raise UserError(f"no model is called {name!r}", hint=f"Choose from {', '.join(MODELS)}, or give module:Class.")
+    module, _, attribute = (f"{__package__}.{MODELS[name]}" if name in MODELS else name).partition(":")
+    if name not in MODELS and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # a console script, unlike `python`, does not look here
+    try:
+        found: type[Model] = getattr(importlib.import_module(module), attribute)
+    except (ImportError, AttributeError) as error:
+        hint = 'In the checkout, run: pip install ".[bench]"' if name in MODELS else None
+        raise UserError(f"cannot load the model {name}: {error}", hint=hint) from error
+    return found
+
+
+def defaults_of(name: str) -> dict[str, Any]:
+    parameters = inspect.signature(model_class(name)).parameters.values()
+    return {p.name: p.default for p in parameters if p.default is not p.empty}
+
+
+def settings_of(name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """All of a model's settings as JSON values. Text, as from a command line, takes the type of its default."""
+    settings = defaults_of(name)
+    for key, value in given.items():
+        if key not in settings:
+            raise UserError(f"{name} has no setting {key!r}", hint=f"Its settings: {', '.join(settings) or 'none'}.")
+        kind = type(settings[key])
+        try:
+            settings[key] = msgspec.convert(value, kind, strict=False) if kind in (bool, int, float) else value
+        except msgspec.ValidationError as error:
+            raise UserError(f"the setting {key} of {name} cannot be {value!r}: {error}") from error
+    return dict(msgspec.json.decode(msgspec.json.encode(settings, enc_hook=str)))

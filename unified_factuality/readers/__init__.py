@@ -1,0 +1,1 @@
+"""Native files to documents: a module per file format."""

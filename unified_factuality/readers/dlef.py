@@ -1,0 +1,128 @@
+"""DLEF 1.0: XML documents whose sentences hold their triggers as <event> elements."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from unified_factuality.errors import UserError
+from unified_factuality.readers import xml
+from unified_factuality.readers.drafts import Draft, Entry, Reading
+from unified_factuality.readers.files import File
+from unified_factuality.schema.records import Sentence, Span
+
+SUFFIXES = (".xml",)
+LABEL = "document_level_value"
+_MENTION_LABEL = "sentence_level_value"
+
+# XML cannot hold these two characters, so they can mark triggers while the text is cleaned.
+_OPEN, _CLOSE = "\x01", "\x02"
+_PARAGRAPH_END = re.compile(r" ?-EOP-( ?[.。])?")
+_STOPS = tuple(".!?。！？…")
+_AFTER_STOP = "\"'”’)）」』》 " + _CLOSE
+_ID = re.compile(r"([EC])D[\d_-]")
+
+
+def recognises(file: File) -> bool:
+    head = file.head
+    states_event = _MENTION_LABEL.encode() not in head and re.search(rb"\sevent\s*=|<event[\s>]", head)  # DLEF-v2
+    return file.suffix == ".xml" and LABEL.encode() in head and not states_event
+
+
+def language_of(native_id: str) -> str | None:
+    found = _ID.match(native_id)
+    return {"E": "en", "C": "zh"}[found[1]] if found else None
+
+
+def clean(text: str) -> str:
+    """Without paragraph marks, whose full stop stays only where the sentence has none."""
+    text = " ".join(text.split())
+    if "-EOP-" not in text:
+        return text
+
+    def replacement(mark: re.Match[str]) -> str:
+        before = text[: mark.start()].rstrip(_AFTER_STOP)
+        return "" if not before or before.endswith(_STOPS) else mark[1] or ""
+
+    return _PARAGRAPH_END.sub(replacement, text).strip()
+
+
+def document_elements(
+    file: File, is_document: Callable[[xml.Element], bool], wanted: str, sentence_tag: str = "sentence"
+) -> Iterator[tuple[xml.Element, list[xml.Element]]]:
+    """Each document, at whatever depth and under whatever name, with its sentences."""
+    sentences: list[xml.Element] = []
+    for element in xml.elements(file):
+        if element.tag == sentence_tag:
+            sentences.append(element)
+        elif is_document(element):
+            if sentences and element not in sentences[0].iterancestors():
+                break
+            yield element, sentences
+            sentences = []
+            xml.release(element)
+    if sentences:
+        parent = sentences[0].getparent()
+        parent = sentences[0] if parent is None else parent
+        found = ", ".join(dict.fromkeys([*parent.attrib, *(child.tag for child in parent)]))
+        raise UserError(f"<{parent.tag}> has no {wanted}; its fields are {found}", file.path, parent.sourceline)
+
+
+def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
+    for file in files:
+        for element, sentences in document_elements(file, lambda found: found.get(LABEL) is not None, LABEL):
+            yield _document(element, sentences, file, reading)
+
+
+def _document(element: xml.Element, sentences: list[xml.Element], file: File, reading: Reading) -> Entry:
+    native_id, line = element.get("id", "").strip(), element.sourceline
+    if element.get("event") is not None or next(element.iterchildren("event"), None) is not None:
+        hint = "If this is DLEF-v2, pass --corpus dlef_v2."
+        raise UserError("the document has an event outside its sentences", file.path, line, hint)
+    if not sentences:
+        raise UserError("the document has no <sentence>", file.path, line)
+    draft = Draft(reading, native_id, file, line, language=language_of(native_id), label=element.get(LABEL))
+    spaced = reading.recipe.configs[draft.config].language != "zh"
+    for position, sentence in enumerate(sentences):
+        events: list[xml.Element] = []
+        text = clean(_marked(sentence, events) if len(sentence) else sentence.text or "")
+        if events:
+            text, spans = _unmarked(text)
+        elif not text:
+            continue
+        index = len(draft.sentences)
+        draft.sentences.append(Sentence(sentence.get("id") or str(position), text, tuple(text.split() * spaced)))
+        for at, event in enumerate(events):
+            if (label := event.get(_MENTION_LABEL, "")).strip():
+                name = event.get("id") or f"{position}.{at}"
+                rest = [pair for pair in event.items() if pair[0] not in ("id", _MENTION_LABEL)]
+                draft.mention(name, index, label, event.sourceline, spans=[spans[at]], attributes=rest)
+            else:
+                draft.leave_out("no sentence-level value")
+    return draft.finish()
+
+
+def _marked(element: xml.Element, events: list[xml.Element]) -> str:
+    """The element's text with each trigger between marks. Collects the triggers in the order that they open."""
+    text: str = element.text or ""
+    for child in element:
+        if is_event := child.tag == "event" or child.get(_MENTION_LABEL) is not None:
+            events.append(child)
+        inner = _marked(child, events)
+        if is_event:
+            inner = f"{' ' * inner[:1].isspace()}{_OPEN}{inner.strip()}{_CLOSE}{' ' * inner[-1:].isspace()}"
+        text += inner + (child.tail or "")
+    return text
+
+
+def _unmarked(text: str) -> tuple[str, list[Span]]:
+    first, *pieces = text.split(_OPEN)
+    plain, spans, unclosed = first, list[Span](), []
+    for piece in pieces:
+        unclosed.append(len(spans))
+        spans.append(Span(len(plain), len(plain)))
+        *closed, rest = piece.split(_CLOSE)
+        for part in closed:
+            plain += part
+            at = unclosed.pop()
+            spans[at] = Span(spans[at].start, len(plain))
+        plain += rest
+    return plain, spans

@@ -1,0 +1,78 @@
+"""The document: one definition gives the Arrow schema, the card's features and the JSON Schema."""
+
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, Struct
+
+from unified_factuality.schema.labels import Inference, Label, Score
+
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
+FOLDS = 10
+Index = Annotated[int, Meta(ge=0, lt=2**31)]
+
+
+class Record(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """A frozen record. Copy one with changes by `msgspec.structs.replace`."""
+
+
+class Span(Record, frozen=True):
+    """Characters of a sentence's text, end exclusive."""
+
+    start: Index
+    end: Index
+
+
+class Attribute(Record, frozen=True):
+    """A piece of the native annotation."""
+
+    name: str
+    value: str
+
+
+class Sentence(Record, frozen=True):
+    """The lists are parallel, each empty where the source has none. Heads count from 0; a root points at itself."""
+
+    id: str
+    text: str
+    tokens: tuple[str, ...] = ()
+    lemmas: tuple[str, ...] = ()
+    pos: tuple[str, ...] = ()
+    heads: tuple[Index, ...] = ()
+    relations: tuple[str, ...] = ()
+    exhaustive: bool = False
+
+
+class Mention(Record, frozen=True):
+    """An event in a sentence. `text` is the spans' text, joined by spaces."""
+
+    id: str
+    sentence: Index
+    spans: tuple[Span, ...]
+    tokens: tuple[Index, ...]
+    text: str
+    score: Score | None = None
+    label: Label | None = None
+    native_label: str | None = None
+    inference_label: Inference | None = None
+    attributes: tuple[Attribute, ...] | None = ()
+
+
+class Document(Record, frozen=True):
+    """A row. A corpus without documents has one per sentence or passage."""
+
+    id: str
+    native_id: str
+    corpus: str
+    language: str
+    sentences: tuple[Sentence, ...]
+    mentions: tuple[Mention, ...]
+    event: str | None = None
+    score: Score | None = None
+    label: Label | None = None
+    native_label: str | None = None
+    fold: Annotated[int, Meta(ge=0, lt=FOLDS)] | None = None
+
+    @property
+    def config(self) -> str:
+        return self.id.partition("/")[0]

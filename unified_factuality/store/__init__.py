@@ -1,0 +1,1 @@
+"""The dataset folder: Parquet files, a manifest and a card."""
