@@ -1,0 +1,1 @@
+"""Getting data out of a store: to files, and to the Hugging Face Hub."""
