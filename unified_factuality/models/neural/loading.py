@@ -1,0 +1,91 @@
+"""Loads an encoder by Hub name, from a folder or from one of our saved models; saves a network that holds one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, float32, nn
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import logging
+
+from unified_factuality.errors import UserError
+from unified_factuality.models.neural.text_encoder import TextEncoder
+
+ENCODER = "encoder"  # in a saved model: an ordinary Hugging Face folder
+HEADS = "heads.safetensors"
+_HINT = "Give a Hub name such as FacebookAI/roberta-base, a Hugging Face folder, or one from `uf-bench run --save`."
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The library reports unused pretraining heads, and draws bars even into a pipe."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def load_encoder(name: str | Path) -> TextEncoder:
+    """In fp32, on the CPU. Code that comes with a model is never run."""
+    folder = Path(name).expanduser()
+    source = str(next((path for path in (folder / ENCODER, folder) if (path / "config.json").is_file()), name))
+    if not str(name).strip() or (source == str(name) and folder.exists() and not (folder / "config.json").is_file()):
+        raise UserError("not an encoder: there is no config.json in it", name, hint=_HINT)
+    try:
+        with _quietly():
+            config = AutoConfig.from_pretrained(source, trust_remote_code=False)
+            if getattr(config, "is_encoder_decoder", False):
+                raise UserError(f"a {config.model_type} model has a decoder; an encoder alone is needed", name)
+            tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            model, report = AutoModel.from_pretrained(
+                source, config=config, dtype=float32, trust_remote_code=False, output_loading_info=True
+            )
+    except UserError:
+        raise
+    except Exception as error:  # the Hub client, its HTTP library, safetensors and tokenizers share no base
+        reason = (str(error).strip().splitlines() or [type(error).__name__])[0]
+        raise UserError(f"cannot load the encoder: {reason}", name, hint=_HINT) from error
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise UserError(f"the encoder's file lacks {len(missing)} of its weights, such as {missing[0]}", name)
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise UserError("the encoder has no tokenizer that gives character offsets (tokenizer.json)", name)
+    if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+        raise UserError("the tokenizer has more tokens than the encoder: they do not belong together", name)
+    if getattr(model, "pooler", None) is not None and config.model_type != "albert":
+        model.pooler = None  # never read
+    return TextEncoder(model, tokenizer)
+
+
+def _heads(network: nn.Module) -> dict[str, Tensor]:
+    inside = tuple(f"{name}." for name, module in network.named_modules() if isinstance(module, TextEncoder))
+    return {name: value for name, value in network.state_dict().items() if not name.startswith(inside)}
+
+
+def save_network(network: nn.Module, encoder: TextEncoder, folder: Path) -> None:
+    """Writes the encoder to `encoder/`, and the network's other weights beside it."""
+    with _quietly():
+        encoder.model.save_pretrained(folder / ENCODER)
+        encoder.tokenizer.save_pretrained(folder / ENCODER)
+    save_file({name: value.cpu().contiguous().clone() for name, value in _heads(network).items()}, folder / HEADS)
+
+
+def read_heads(folder: Path) -> dict[str, Tensor]:
+    try:
+        return load_file(folder / HEADS)
+    except (SafetensorError, OSError) as error:
+        raise UserError(f"cannot read the weights: {error}", folder / HEADS) from error
+
+
+def load_heads(network: nn.Module, folder: Path) -> None:
+    """Fills a network, built around `load_encoder(folder)`, with the other weights that `save_network` wrote."""
+    weights = read_heads(folder)
+    if {name: w.shape for name, w in weights.items()} != {name: w.shape for name, w in _heads(network).items()}:
+        raise UserError("the weights do not fit the model's settings", folder / HEADS)
+    network.load_state_dict(weights, strict=False)
