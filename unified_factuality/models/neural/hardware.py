@@ -1,5 +1,6 @@
 """The device and the precision, chosen without flags."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -7,6 +8,8 @@ from functools import cache
 import torch
 from accelerate import Accelerator, PartialState
 from accelerate.utils import set_seed
+
+from unified_factuality.errors import UserError
 
 
 def has_bf16(device: torch.device) -> bool:
@@ -18,7 +21,11 @@ def has_bf16(device: torch.device) -> bool:
 
 @cache
 def accelerator() -> Accelerator:
-    return Accelerator(mixed_precision="bf16" if has_bf16(PartialState().device) else "no")
+    """Accelerate's own variable, ACCELERATE_MIXED_PRECISION=no or bf16, overrides the choice."""
+    suited = "bf16" if has_bf16(PartialState().device) else "no"
+    if (precision := os.environ.get("ACCELERATE_MIXED_PRECISION") or suited) not in ("no", "bf16"):
+        raise UserError(f"ACCELERATE_MIXED_PRECISION must be no or bf16, not {precision!r}")
+    return Accelerator(mixed_precision=precision)
 
 
 def device() -> torch.device:

@@ -32,7 +32,7 @@ def sparse_word_gradients(network: nn.Module) -> Iterator[None]:
 class Adam:
     """`state` is all that it remembers, flat, as safetensors takes it. Only matrices outside embeddings decay."""
 
-    def __init__(self, network: nn.Module, weight_decay: float, clip: float, head_factor: float) -> None:
+    def __init__(self, network: nn.Module, weight_decay: float = 0, clip: float = 0, head_factor: float = 1) -> None:
         self.parameters = {name: p for name, p in network.named_parameters() if p.requires_grad}
         self.clip = clip
         self.state: dict[str, Tensor] = {}

@@ -120,13 +120,7 @@ def train(
             with _held_interrupt() as interrupted:
                 for batch in steps[at.step :]:
                     seed_all(int(short_hash(f"{context.seed}/{at.epoch}/{at.step}"), 16))
-                    with accelerator().autocast():
-                        value = loss(batch)
-                    if not torch.isfinite(value):
-                        raise UserError(f"the loss became {value.item()} in epoch {at.epoch + 1}", hint="Lower --lr.")
-                    if value.requires_grad:
-                        accelerator().backward(value)
-                        adam.step(recipe.rate((at.epoch + (at.step + 0.5) / len(steps)) / recipe.epochs))
+                    take_step(adam, loss, batch, recipe.rate((at.epoch + (at.step + 0.5) / len(steps)) / recipe.epochs))
                     at.step += 1
                     advance(1 / len(steps))
                     if interrupted.is_set() or time.monotonic() - saved > CHECKPOINT_SECONDS:
@@ -138,6 +132,17 @@ def train(
             checkpoints.save(at, {} if at.done else adam.state)
     network.eval()
     return Outcome(at.best, tuple(at.scores))
+
+
+def take_step(adam: Adam, loss: Callable[[Batch], Tensor], batch: Batch, lr: float) -> None:
+    """One update. `train` runs it under `sparse_word_gradients`, and so should a benchmark."""
+    with accelerator().autocast():
+        value = loss(batch)
+    if not torch.isfinite(value):
+        raise UserError(f"the training diverged: the loss became {value.item()}", hint="Lower --lr.")
+    if value.requires_grad:
+        accelerator().backward(value)
+        adam.step(lr)
 
 
 def _end_epoch(
