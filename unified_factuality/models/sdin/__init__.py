@@ -1,0 +1,1 @@
+"""The Sentence-to-Document Inference Network of Zhang et al. (2023)."""
