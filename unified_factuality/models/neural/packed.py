@@ -104,26 +104,27 @@ def _add_and_norm(block: Any, values: Tensor, residual: Tensor) -> Tensor:
     return normed
 
 
-def packed_forward(model: Any, sequences: Rows, reads: Rows) -> Tensor:
-    """The last layer's vectors at the positions `reads`, in order: [positions, width]. It is computed only there."""
-    embeddings = model.embeddings
-    device = embeddings.word_embeddings.weight.device
-    lengths, counts = [len(ids) for ids in sequences], [len(read) for read in reads]
-    starts = np.cumsum(lengths) - lengths
-    ids = torch.tensor(list(chain.from_iterable(sequences)), device=device)
-    positions = np.arange(len(ids)) - np.repeat(starts, lengths) + first_position(model.config)
-    read = torch.as_tensor(np.fromiter(chain.from_iterable(reads), int) + np.repeat(starts, counts), device=device)
-
+def embed(model: Any, sequences: Rows) -> Tensor:
+    """The first layer's input: [tokens, width]."""
+    embeddings, lengths = model.embeddings, [len(ids) for ids in sequences]
+    ids = torch.tensor(list(chain.from_iterable(sequences)), device=model.device)
+    positions = np.arange(len(ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths) + first_position(model.config)
     hidden = embeddings.word_embeddings(ids) + embeddings.token_type_embeddings.weight[0]
-    hidden = embeddings.LayerNorm(hidden + embeddings.position_embeddings(torch.as_tensor(positions, device=device)))
-    hidden = dropout(hidden, embeddings.dropout.p, embeddings.training)  # [tokens, width]
+    hidden = embeddings.LayerNorm(hidden + embeddings.position_embeddings(torch.as_tensor(positions).to(ids)))
+    return dropout(hidden, embeddings.dropout.p, embeddings.training)
 
+
+def run_layers(layers: Sequence[Any], hidden: Tensor, lengths: Sequence[int], reads: Rows | None = None) -> Tensor:
+    """[tokens, width] through the layers. With `reads`, the last is computed at those positions alone."""
     groups = _similar_lengths(lengths)
-    keys = _Grid.of(lengths, groups, device)
-    for layer in model.encoder.layer:
+    keys = _Grid.of(lengths, groups, hidden.device)
+    for layer in layers:
         asking, queries = hidden, keys
-        if layer is model.encoder.layer[-1]:
-            asking, queries = hidden.index_select(0, read), _Grid.of(counts, groups, device)
+        if reads is not None and layer is layers[-1]:
+            counts = [len(read) for read in reads]
+            rows = np.fromiter(chain.from_iterable(reads), int) + np.repeat(np.cumsum(lengths) - lengths, counts)
+            asking = hidden.index_select(0, torch.as_tensor(rows, device=hidden.device))
+            queries = _Grid.of(counts, groups, hidden.device)
         attended = _attend(layer.attention.self, asking, hidden, queries, keys)
         hidden = _add_and_norm(layer.attention.output, attended, asking)
         hidden = _add_and_norm(layer.output, layer.intermediate(hidden), hidden)

@@ -2,20 +2,26 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from unified_factuality.models.neural.packed import Rows, can_pack, first_position, packed_forward
+from unified_factuality import progress
+from unified_factuality.models.neural.hardware import predicting
+from unified_factuality.models.neural.packed import Rows, can_pack, embed, first_position, run_layers
 from unified_factuality.schema.records import Span
 
 LONGEST = 512  # attention's cost is quadratic, so longer sentences are windowed even where the encoder takes them
 _TOKENS_PREDICTING = 2048  # in one pass
 _TOKENS_TRAINING = 6144  # whose activations are kept; past that they are computed again in the backward pass
+_REMEMBERED_BYTES = 2 * 2**30
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
@@ -55,6 +61,8 @@ class TextEncoder(nn.Module):
         self.model, self.tokenizer = model, tokenizer
         self.width: int = model.config.hidden_size
         self.packs = can_pack(model.config)
+        self._frozen: list[nn.Module] = []  # the embeddings, then layers
+        self._remembered: dict[tuple[int, ...], Tensor] = {}
         probe = tokenizer("a", return_special_tokens_mask=True)
         text = [at for at, special in enumerate(probe["special_tokens_mask"]) if not special]
         self.prefix: list[int] = probe["input_ids"][: text[0]]
@@ -92,6 +100,55 @@ class TextEncoder(nn.Module):
             if isinstance(module, nn.Dropout):
                 module.p = rate
 
+    def freeze(self, share: float) -> None:
+        """Stops training the embeddings and this share of the layers, from the bottom; they also lose their dropout."""
+        stacks = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
+        layers = list(max(stacks, key=len, default=[]))
+        count = min(int(share * len(layers) + 1e-9), len(layers) - 1)
+        embeddings = getattr(self.model, "embeddings", self.model.get_input_embeddings())
+        self._frozen = [embeddings, *layers[:count]] if count > 0 else []
+        self.model.requires_grad_(True)
+        for module in self._frozen:
+            module.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for module in self._frozen:
+            module.eval()
+        return self
+
+    @contextmanager
+    def remembering(self, sequences: Rows) -> Iterator[None]:
+        """Runs the frozen layers over these sequences once, as far as 2 GiB go, instead of in every epoch.
+
+        It is done ahead and in a fixed order, so that a resumed training sees the same numbers to the last bit.
+        """
+        distinct = list(dict.fromkeys(map(tuple, sequences))) if self.packs and self._frozen else []
+        distinct = distinct[next(runs_of(map(len, distinct), _REMEMBERED_BYTES // (4 * self.width)), slice(0))]
+        try:
+            with progress.bar("frozen layers", len(distinct)) as advance, predicting(self):
+                for run in runs_of(map(len, distinct), _TOKENS_PREDICTING):
+                    self._remembered.update(self._through_frozen(distinct[run]))
+                    advance(run.stop - run.start)
+            yield
+        finally:
+            self._remembered.clear()
+
+    def _through_frozen(self, sequences: Sequence[tuple[int, ...]]) -> dict[tuple[int, ...], Tensor]:
+        lengths = [len(ids) for ids in sequences]
+        hidden = run_layers(self._frozen[1:], embed(self.model, sequences), lengths)
+        return dict(zip(sequences, torch.split(hidden.cpu(), lengths), strict=True))
+
+    def _packed_forward(self, sequences: Rows, reads: Rows) -> Tensor:
+        layers, lengths = list(self.model.encoder.layer), [len(ids) for ids in sequences]
+        if not self._remembered:
+            return run_layers(layers, embed(self.model, sequences), lengths, reads)
+        keys = [tuple(ids) for ids in sequences]
+        unknown = [key for key in keys if key not in self._remembered]
+        known = ChainMap(self._remembered, self._through_frozen(unknown) if unknown else {})
+        hidden = torch.cat([known[key] for key in keys]).to(self.model.device)
+        return run_layers(layers[len(self._frozen) - 1 :], hidden, lengths, reads)
+
     def first(self, sequences: Rows) -> Tensor:
         """The [CLS] vectors of any number of sequences from `window`: [sequences, width]."""
         return self.forward(sequences, [(0,)] * len(sequences))
@@ -100,11 +157,11 @@ class TextEncoder(nn.Module):
         """The vectors at each sequence's positions `reads`, one after another: [positions, width]."""
         learning = torch.is_grad_enabled()
         runs = list(runs_of(map(len, sequences), _TOKENS_TRAINING if learning else _TOKENS_PREDICTING))
-        encode = packed_forward if self.packs else _padded_forward
+        encode = self._packed_forward if self.packs else partial(_padded_forward, self.model)
         parts = [
-            checkpoint(encode, self.model, sequences[run], reads[run], use_reentrant=False)
+            checkpoint(encode, sequences[run], reads[run], use_reentrant=False)
             if learning and run is not runs[-1]
-            else encode(self.model, sequences[run], reads[run])
+            else encode(sequences[run], reads[run])
             for run in runs
         ]
         return torch.cat(parts) if parts else torch.zeros(0, self.width, device=self.model.device)
