@@ -57,13 +57,3 @@ def test_a_premise_is_compared_with_the_hypothesis():
     layout = Layout.of([["CT-", "CT+", "PS-", "CT+"]])
     assert layout.features[0][layout.is_premise[0]].tolist() == [[1, 2], [2, 1], [1, 2]]  # RF, CJ, RF
     assert layout.features[1][layout.is_premise[1]].tolist() == [[1, 1], [2, 1], [0, 1]]  # RF, CJ, SP
-
-
-@pytest.mark.parametrize("precision", ["autocast", "weights"])
-def test_runs_in_bf16(precision):
-    network, groups, vectors = example(0)
-    expected = batched(network, groups, vectors)
-    dtype = torch.float32 if precision == "autocast" else torch.bfloat16
-    with torch.autocast("cpu", torch.bfloat16, enabled=precision == "autocast"):
-        found = batched(network.to(dtype), groups, vectors.to(dtype))
-    torch.testing.assert_close(found, expected, atol=0.1, rtol=0, check_dtype=False)

@@ -7,9 +7,9 @@ from typing import Self
 
 import msgspec
 
-from unified_factuality.errors import UserError
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.sdin.cues import Cue, read_cues
+from unified_factuality.models.sdin.fitting import read_json
 from unified_factuality.models.sdin.mentions import MentionFinder
 from unified_factuality.schema.labels import LABELS, Label, inference_of
 from unified_factuality.schema.predictions import Prediction, Task, Weight
@@ -50,7 +50,7 @@ class MentionVote:
         for document in documents:
             mentions = find(document)
             votes = Counter(mention.label for mention in mentions)
-            winner = max(self._fitted.precedence, key=votes.__getitem__)
+            winner = max(self._fitted.precedence, key=votes.__getitem__) if votes else "Uu"
             if self._fitted.task == "inference":
                 yield from (Prediction(m.id, label=inference_of(m.label, winner)) for m in mentions if m.id)
             else:
@@ -63,8 +63,5 @@ class MentionVote:
     @classmethod
     def load(cls, folder: Path) -> Self:
         model = cls()
-        try:
-            model._fitted = msgspec.json.decode((folder / FILE).read_bytes(), type=Fitted)
-        except msgspec.DecodeError as error:
-            raise UserError(f"the saved model is damaged: {error}", folder / FILE) from error
+        model._fitted = read_json(folder / FILE, Fitted)
         return model

@@ -123,4 +123,4 @@ class Network(nn.Module):
 
         The head is linear, so it can come before the mean; a huge document can then pass through in pieces.
         """
-        return votes.sum(0) / (1 if "IA" in self.without else max(1, len(votes))) + self.document_head.bias
+        return votes.sum(0) / (1 if "IA" in self.without else len(votes)) + self.document_head.bias
