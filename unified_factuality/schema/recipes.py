@@ -13,7 +13,7 @@ from unified_factuality.resources import shipped
 from unified_factuality.schema.labels import LABEL_SCORES, Score
 from unified_factuality.textfiles import lines
 
-Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)", max_length=64)]
 Format = Literal["brat", "cat", "conll", "dlef", "dlef_v2", "factbank", "spans", "table"]
 
 
@@ -102,13 +102,13 @@ def known_configs() -> dict[str, Recipe]:
     return {config: recipe for recipe in recipes().values() for config in recipe.configs}
 
 
-def own_recipe(name: str, language: str = "en", format: Format = "table") -> Recipe:
+def own_recipe(name: str, language: str = "en", format: Format = "table", corpus: str | None = None) -> Recipe:
     """For a user's corpus that has only a name."""
     try:
-        msgspec.convert(name, Name)
+        msgspec.convert((name, corpus or name), tuple[Name, Name])
     except msgspec.ValidationError as error:
         raise UserError(f"{name!r} cannot name a config: use up to 64 ASCII letters, digits, _ and -") from error
-    return Recipe(corpus=name, format=format, configs={name: Config(language)}, title=name)
+    return Recipe(corpus=corpus or name, format=format, configs={name: Config(language)}, title=name)
 
 
 def how_to_get(config: str) -> str:

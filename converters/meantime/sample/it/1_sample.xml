@@ -1,0 +1,16 @@
+<?xml version="1.0" ?>
+<!-- INVENTED_SAMPLE: model-written text and labels, not part of any corpus. -->
+<Document doc_id="1" doc_name="1_sample" lang="it">
+<token number="0" sentence="0" t_id="1">Alderwick</token>
+<token number="1" sentence="0" t_id="2">apre</token>
+<token number="2" sentence="0" t_id="3">il</token>
+<token number="3" sentence="0" t_id="4">suo</token>
+<token number="4" sentence="0" t_id="5">tram</token>
+<Markables>
+<EVENT_MENTION m_id="1" polarity="POS" certainty="CERTAIN" time="NON_FUTURE" special_cases="NONE"><token_anchor t_id="2"/></EVENT_MENTION>
+<EVENT m_id="90" class="OTHER"/>
+</Markables>
+<Relations>
+<REFERS_TO r_id="1"><source m_id="1"/><target m_id="90"/></REFERS_TO>
+</Relations>
+</Document>

@@ -1,0 +1,81 @@
+"""Opens a store."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from unified_factuality.errors import UserError
+from unified_factuality.schema.recipes import how_to_get
+from unified_factuality.schema.records import Document, Split
+from unified_factuality.schema.text import short_hash
+from unified_factuality.store import card, manifest
+from unified_factuality.store.manifest import Shard, Stored
+
+Folder = str | os.PathLike[str] | None
+
+
+class Store:
+    """The dataset folder: the one given, else `$UF_DATA`, else `./unified_factuality`."""
+
+    def __init__(self, folder: Folder = None) -> None:
+        self.folder = Path(folder or os.environ.get("UF_DATA") or "unified_factuality").expanduser()
+
+    def card_text(self) -> str | None:
+        path = self.folder / manifest.CARD
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
+
+    def committed_pending(self) -> bytes | None:
+        """A conversion commits by renaming the card. If it was killed just then, its manifest is still pending."""
+        try:
+            content = (self.folder / manifest.PENDING).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return content if card.manifest_named_by(self.card_text() or "") == short_hash(content) else None
+
+    @cached_property
+    def configs(self) -> dict[str, Stored]:
+        """What has been converted; empty where there is no store yet."""
+        path = self.folder / manifest.MANIFEST
+        if (content := self.committed_pending()) is not None:
+            return manifest.decode(content, path)
+        if path.exists():
+            return manifest.decode(path.read_bytes(), path)
+        if card.manifest_named_by(self.card_text() or "") and not path.exists() and not self.committed_pending():
+            hint = "Restore it from a copy, or convert your corpora again into a new folder (-o)."
+            raise UserError("the store's manifest is missing", path, hint=hint)
+        return {}
+
+    def info(self, config: str) -> Stored:
+        if config not in self.configs:
+            raise UserError(f"the store has no config {config!r}", self.folder, hint=how_to_get(config))
+        return self.configs[config]
+
+    def is_intact(self, shard: Shard) -> bool:
+        if not (path := self.folder / shard.path).is_file():
+            return False
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == shard.sha256
+
+    def path(self, config: str, split: Split) -> Path:
+        """A split's Parquet file, once its checksum holds."""
+        shards = self.info(config).shards
+        if split not in shards:
+            raise UserError(f"{config} has no split {split!r}; it has {', '.join(shards)}", self.folder)
+        path = self.folder / shards[split].path
+        if not self.is_intact(shards[split]):
+            cause = "damaged: its checksum is not the manifest's" if path.exists() else "missing"
+            raise UserError(f"the Parquet file is {cause}", path, hint=f"Convert {config} again to repair it.")
+        return path
+
+    def stream(self, config: str, split: Split) -> Iterator[Document]:
+        from unified_factuality.store import parquet
+
+        return parquet.read(self.path(config, split))
+
+    def splits(self, config: str) -> dict[Split, list[Document]]:
+        return {split: list(self.stream(config, split)) for split in self.info(config).shards}
+
+    def documents(self, config: str) -> list[Document]:
+        return [document for split in self.info(config).shards for document in self.stream(config, split)]

@@ -1,0 +1,101 @@
+"""Changes a store. The card's rename is the commit, so a kill at any point leaves the old store or the new."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from filelock import FileLock
+
+from unified_factuality import atomic
+from unified_factuality.errors import UserError
+from unified_factuality.schema.records import Split
+from unified_factuality.store import card, manifest, parquet
+from unified_factuality.store.manifest import Shard, Stored
+from unified_factuality.store.reading import Store
+
+_LOCK = "data/.lock"
+_DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.partial")
+
+
+def stage(config: str, split: Split, lines: Iterable[bytes], staging: Path) -> Shard:
+    """Writes a split, given as JSON lines, under `staging`. The digest in its name is of the rows, not the bytes."""
+    digest, count = hashlib.sha256(), 0
+
+    def counted() -> Iterator[bytes]:
+        nonlocal count
+        for line in lines:
+            digest.update(line)
+            count += 1
+            yield line
+
+    (staging / "data" / config).mkdir(parents=True, exist_ok=True)
+    parquet.write(counted(), staging / "draft")
+    name = f"data/{config}/{split}-{digest.hexdigest()[:16]}.parquet"
+    with (staging / "draft").replace(staging / name).open("rb") as file:
+        return Shard(name, hashlib.file_digest(file, "sha256").hexdigest(), count)
+
+
+def check_writable(store: Store) -> None:
+    """Refuses a folder whose card or manifest is not ours to replace."""
+    if store.folder.exists() and not store.folder.is_dir():
+        raise UserError("the store must be a folder", store.folder)
+    _ = store.configs
+    if (text := store.card_text()) is not None and not card.manifest_named_by(text):
+        hint = "Move it away, or choose another folder with -o."
+        raise UserError("this file is not a card as we wrote it, so it stays", store.folder / manifest.CARD, hint=hint)
+
+
+def commit(folder: Path, new: dict[str, Stored], staging: Path, replace: bool = False) -> None:
+    """Adds or replaces these configs, and leaves the others alone."""
+    (folder / "data").mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / _LOCK):
+        store = Store(folder)
+        check_writable(store)
+        if not replace:
+            _refuse_loss(store, new)
+        if store.committed_pending():
+            (folder / manifest.PENDING).replace(folder / manifest.MANIFEST)
+        configs = store.configs | new
+        try:
+            for name, stored in new.items():
+                old = store.configs[name].shards if name in store.configs else {}
+                for split, shard in stored.shards.items():
+                    if split in old and old[split].path == shard.path and store.is_intact(old[split]):
+                        stored.shards[split] = old[split]
+                    else:
+                        with atomic.replacing(folder / shard.path) as draft:
+                            shutil.copyfile(staging / shard.path, draft)
+            atomic.write_bytes(folder / manifest.PENDING, manifest.encode(configs))
+            atomic.write_bytes(folder / manifest.CARD, card.render(configs).encode())
+        finally:
+            _tidy(Store(folder))
+
+
+def _refuse_loss(store: Store, new: dict[str, Stored]) -> None:
+    for name in new.keys() & store.configs.keys():
+        before, after = store.configs[name], new[name]
+        losses = [f"no {split} split" for split in before.shards if split not in after.shards]
+        if after.counts["documents"] < before.counts["documents"]:
+            losses.insert(0, f"{after.counts['documents']:,} documents in place of {before.counts['documents']:,}")
+        if after.sample and not before.sample:
+            losses.append("an invented sample in place of the corpus")
+        if losses:
+            hint = "Pass --replace if you mean it, or choose another folder with -o."
+            raise UserError(f"this would leave {name} with {', '.join(losses)}", store.folder, hint=hint)
+
+
+def _tidy(store: Store) -> None:
+    """Ends a commit or undoes a failed one, and removes the files of ours that nothing names."""
+    pending = store.folder / manifest.PENDING
+    if store.committed_pending():
+        pending.replace(store.folder / manifest.MANIFEST)
+    pending.unlink(missing_ok=True)
+    named = {shard.path for stored in store.configs.values() for shard in stored.shards.values()}
+    for path in [path for pattern in (".*", "data/.*", "data/*/*") for path in store.folder.glob(pattern)]:
+        draft = _DRAFT.fullmatch(path.name)
+        name = path.with_name(draft[1] if draft else path.name).relative_to(store.folder).as_posix()
+        ours = re.fullmatch(manifest.PARQUET, name) or (draft and name in (manifest.CARD, manifest.PENDING))
+        if ours and (draft or name not in named):
+            path.unlink()
