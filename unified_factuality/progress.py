@@ -4,10 +4,19 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from threading import Event
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+
+_hidden = Event()
+
+
+def hide() -> None:
+    """No more bars from this process."""
+    _hidden.set()
 
 
 @cache
@@ -24,7 +33,7 @@ def _display() -> "Progress":
 @contextmanager
 def bar(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yields a function that advances the bar. Bars nest."""
-    if not sys.stderr.isatty():
+    if _hidden.is_set() or not sys.stderr.isatty():
         yield lambda amount: None
         return
     display = _display()

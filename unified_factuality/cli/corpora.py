@@ -72,7 +72,11 @@ def _print_report(config: str, stored: "Stored") -> None:
         ("mentions read", report["read"], None),
         *((f"  left out: {reason}", count, None) for reason, count in stored.left_out.items()),
         ("mentions written", report["written"], published.get("mentions")),
-        *((key, stored.counts.get(key, 0), published.get(key)) for key in stored.counts | published if key != "mentions"),
+        *(
+            (key, stored.counts.get(key, 0), published.get(key))
+            for key in stored.counts | published
+            if key != "mentions"
+        ),
     ]
     print_table((config, "here", "published"), rows)
     print(f"This copy: {stored.caveat}.\n" if stored.caveat else "")

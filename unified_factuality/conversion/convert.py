@@ -96,9 +96,7 @@ def convert(
     return Conversion(store.folder, configs, tuple(file.shown for file in passed_over))
 
 
-def _named_recipes(
-    corpus: str | None, name: str | None, recipe: PathLike | None, options: Options
-) -> list[Recipe]:
+def _named_recipes(corpus: str | None, name: str | None, recipe: PathLike | None, options: Options) -> list[Recipe]:
     if sum(given is not None for given in (corpus, name, recipe)) > 1:
         raise UserError("give only one of --corpus, --name and --recipe")
     if corpus is not None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from unified_factuality.schema.records import FOLDS, Split
+from unified_factuality.schema.records import FOLDS
 from unified_factuality.schema.text import short_hash
 
 _SEED = "unified_factuality folds 1"
@@ -14,10 +14,6 @@ class Key(NamedTuple):
     native_id: str
     text_hash: str
     label: str | None
-
-
-def split_of(fold: int, test: int = 0) -> Split:
-    return "test" if fold == test else "validation" if fold == (test + 1) % FOLDS else "train"
 
 
 def assign(keys: Iterable[Key], translated_ids: Sequence[str] = ()) -> dict[str, int]:

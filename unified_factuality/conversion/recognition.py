@@ -104,7 +104,9 @@ def _claim_strays(
     formats: dict[File, str | None], claims: dict[File, tuple[Recipe, str]], named: Sequence[Recipe]
 ) -> None:
     """A file too damaged to recognise goes to the reader of its neighbours, to be refused and not silently lost."""
-    neighbours = {(f.path.parent, f.suffix): claim for f, claim in claims.items() if f.suffix in READERS[claim[1]].SUFFIXES}
+    neighbours = {
+        (f.path.parent, f.suffix): claim for f, claim in claims.items() if f.suffix in READERS[claim[1]].SUFFIXES
+    }
     by_suffix = {suffix: (recipe, recipe.format) for recipe in named for suffix in READERS[recipe.format].SUFFIXES}
     fallback = {} if claims else by_suffix
     for file, name in formats.items():

@@ -13,7 +13,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.readers.drafts import Entry
 from unified_factuality.schema.checks import faults
 from unified_factuality.schema.recipes import Recipe
-from unified_factuality.schema.records import SPLITS, Document, Split
+from unified_factuality.schema.records import SPLITS, Document, Split, split_of
 from unified_factuality.schema.text import fingerprint, short_hash
 
 _encode = msgspec.json.Encoder().encode
@@ -81,7 +81,7 @@ class Spool:
                 rows = [row._replace(fold=dealt[row.key.native_id]) for row in rows]
             rows.sort(key=lambda row: (re.sub(r"\d+", lambda n: n[0].zfill(20), row.key.native_id), row.key.native_id))
         for split in SPLITS:
-            if chosen := [row for row in rows if (row.split or folds.split_of(row.fold or 0)) == split]:
+            if chosen := [row for row in rows if (row.split or split_of(row.fold or 0)) == split]:
                 self.counts[f"documents in {split}"] = len(chosen)
                 self.counts[f"mentions in {split}"] = sum(row.mentions for row in chosen)
                 yield split, map(self._line, chosen)

@@ -24,6 +24,7 @@ class Saved(msgspec.Struct, frozen=True):
     end_to_end: bool
     trained_on: tuple[str, ...]
     seen: tuple[str, ...] = ()
+    fit: str = ""
     format_version: int = FORMAT_VERSION
 
 

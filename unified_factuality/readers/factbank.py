@@ -96,7 +96,9 @@ def _sentence(
         if not tokens or tokens[-1].position != row.position:
             tokens.append(row)
         elif tokens[-1].text != row.text:
-            raise UserError(f"token {row.position} of this sentence is also {tokens[-1].text!r}", tokens_file.path, row.line)
+            raise UserError(
+                f"token {row.position} of this sentence is also {tokens[-1].text!r}", tokens_file.path, row.line
+            )
         if row.event is not None:
             places[row.event][len(tokens) - 1] = None
     texts = tuple(token.text for token in tokens)
@@ -107,7 +109,9 @@ def _sentence(
         for fact in found:
             shorter, longer = sorted((fingerprint(fact.word), fingerprint(words)), key=len)
             if not longer.startswith(shorter):
-                raise UserError(f"the event {event} is {words!r} in {_TOKENS}, not {fact.word!r}", facts_file.path, fact.line)
+                raise UserError(
+                    f"the event {event} is {words!r} in {_TOKENS}, not {fact.word!r}", facts_file.path, fact.line
+                )
         views = _author_views(draft, found)
         exhaustive &= bool(views)
         mentions += [(mention_id, fact, list(at), found) for mention_id, fact in views]

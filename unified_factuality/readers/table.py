@@ -20,6 +20,7 @@ FIELDS = ("text", "trigger", "start", "end", "score", "label", "document", "spli
 _WANTED = "the columns text, trigger (or start and end) and score (or label); --field renames them"
 # A letter or digit of a script that puts spaces between its words
 _LETTER = r"[^\W_\u0e00-\u0eff\u3040-\u9fff]"
+_GUARD = re.compile(r"'(?=[\t\r]|['\s]*+[=+\-@＝＋－＠])")
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,12 @@ def _document(group: list[_Row], native_id: str, reading: Reading) -> Entry:
 def _rows(file: File, reading: Reading) -> Iterator[_Row]:
     def is_header(cells: Collection[str]) -> bool:
         names = reading.options.renamed(dict.fromkeys(cells)).keys()
-        return "text" in names and ("trigger" in names or {"start", "end"} <= names) and bool({"score", "label"} & names)
+        return (
+            "text" in names and ("trigger" in names or {"start", "end"} <= names) and bool({"score", "label"} & names)
+        )
 
     for line, raw in rows(file.path, is_header, _WANTED):
-        row = reading.options.renamed(raw)
+        row = reading.options.renamed(_unguarded(raw) if "mention_id" in raw else raw)
         try:
             if not isinstance(row.get("text"), str):
                 raise UserError(f"the row has no text; its fields are {', '.join(row)}")
@@ -99,6 +102,14 @@ def _rows(file: File, reading: Reading) -> Iterator[_Row]:
         yield _Row(file, line, document, split, row["text"].strip(), span, value, rest)
 
 
+def _unguarded(row: dict[str, Any]) -> dict[str, Any]:
+    """A row of `uf export`, without the apostrophes that keep its cells from being formulas."""
+    plain = {key: cell[1:] if _GUARD.match(str(cell)) else cell for key, cell in row.items()}
+    if plain.get("text") != row.get("text"):
+        plain |= {key: offset - 1 for key in ("start", "end") if (offset := number(row.get(key))) is not None}
+    return plain
+
+
 def _span(row: dict[str, Any]) -> Span:
     text, trigger = row["text"], str(row.get("trigger", "")).strip()
     if "start" in row or "end" in row:
@@ -113,7 +124,9 @@ def _span(row: dict[str, Any]) -> Span:
         raise UserError("the row has neither a trigger nor start and end")
     found = [Span(at, at + len(trigger)) for at in _occurrences(text, trigger)]
     if len(found) > 1:
-        raise UserError(f"the trigger {trigger!r} occurs {len(found)} times in its sentence", hint="Give start and end.")
+        raise UserError(
+            f"the trigger {trigger!r} occurs {len(found)} times in its sentence", hint="Give start and end."
+        )
     if not found:
         raise UserError(f"the trigger {trigger!r} is not a word of its sentence")
     return found[0]

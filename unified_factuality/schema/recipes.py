@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from unified_factuality.errors import UserError
 from unified_factuality.resources import shipped
-from unified_factuality.schema.labels import LABEL_SCORES, Score
+from unified_factuality.schema.labels import LABEL_SCORES, Label, Score
 from unified_factuality.textfiles import lines
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)", max_length=64)]
@@ -33,13 +33,15 @@ class Mapping(Part, frozen=True):
     """Native values to scores.
 
     With `facets`, a native value is one word from each, and the keys of `scores` are shell patterns, first match first.
-    With `numbers`, a number is its own score. Without `classes`, `label` is null.
+    With `numbers`, a number is its own score. Without `classes`, `label` is null. `scored` restricts the classes that
+    F1 is averaged over.
     """
 
     scores: dict[str, Score] = {}
     facets: tuple[tuple[str, ...], ...] = ()
     numbers: bool = False
     classes: bool = True
+    scored: tuple[Label, ...] = ()
 
 
 class Source(Part, frozen=True):

@@ -76,3 +76,8 @@ class Document(Record, frozen=True):
     @property
     def config(self) -> str:
         return self.id.partition("/")[0]
+
+
+def split_of(fold: int, test: int = 0) -> Split:
+    """The split that a fold is in, in the round of cross-validation that tests on fold `test`."""
+    return "test" if fold == test else "validation" if fold == (test + 1) % FOLDS else "train"

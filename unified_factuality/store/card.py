@@ -76,7 +76,9 @@ def _section(name: str, stored: Stored) -> Iterator[str]:
     yield escaped(" ".join(sentences)) + "\n"
     licence = recipe.licence
     yield f"Licence of the annotations: {escaped(licence.annotations)}. Of the text: {escaped(licence.text)}.\n"
-    counts = [(key, stored.counts.get(key, 0), config.published.get(key, "")) for key in stored.counts | config.published]
+    counts = [
+        (key, stored.counts.get(key, 0), config.published.get(key, "")) for key in stored.counts | config.published
+    ]
     counts += [(f"left out: {reason}", count, "") for reason, count in stored.left_out.items()]
     yield table(("count", "here", "published"), counts)
     yield _mapping(recipe)

@@ -69,4 +69,6 @@ def info(config: str, data: Folder = None) -> Info:
     if (recipe := _recipes(store).get(config)) is None:
         raise UserError(f"no config is called {config!r}", hint=how_to_get(config))
     stored = store.configs.get(config)
-    return Info(listing(config, recipe, stored), how_to_get(config) if config in known_configs() else "", recipe, stored)
+    return Info(
+        listing(config, recipe, stored), how_to_get(config) if config in known_configs() else "", recipe, stored
+    )

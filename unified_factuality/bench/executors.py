@@ -1,0 +1,98 @@
+"""Where jobs run: here, in a pool of processes, or on a Dask cluster."""
+
+import os
+import queue
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, as_completed
+
+from unified_factuality import progress
+from unified_factuality.bench.jobs import Fit, execute
+from unified_factuality.errors import UserError
+
+_THREAD_SETTINGS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+_RESUME = "Finished jobs are kept: the same command goes on from there."
+
+
+def run_fits(fits: Sequence[Fit], jobs: int = 1, scheduler: str | None = None) -> None:
+    if jobs < 1 or (jobs > 1 and scheduler):
+        raise UserError("--jobs takes 1 or more, and does not go with --scheduler")
+    if not (pending := [fit for fit in fits if not fit.is_done]):
+        return
+    if scheduler:
+        finished = _on_cluster(pending, scheduler)
+    else:
+        finished = _in_processes(pending, min(jobs, len(pending))) if jobs > 1 else map(execute, pending)
+    with progress.bar(f"{len(pending)} jobs", len(pending)) as advance:
+        for _ in finished:
+            advance(1)
+
+
+def _gpus() -> list[str]:
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return [name for name in visible.split(",") if name.strip()]
+    if not shutil.which("nvidia-smi"):
+        return []
+    listing = subprocess.run(
+        ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True
+    )
+    return listing.stdout.split() if listing.returncode == 0 else []
+
+
+def worker_environments(count: int, cores: int, gpus: Sequence[str]) -> list[dict[str, str]]:
+    """The cores are divided, and GPUs dealt in turn."""
+    threads = dict.fromkeys(_THREAD_SETTINGS, str(max(1, cores // count)))
+    return [threads | ({"CUDA_VISIBLE_DEVICES": gpus[at % len(gpus)]} if gpus else {}) for at in range(count)]
+
+
+def _execute_quietly(fit: Fit) -> None:
+    progress.hide()  # several workers would draw over each other
+    execute(fit)
+
+
+def _in_processes(fits: Sequence[Fit], count: int) -> Iterator[None]:
+    import loky
+
+    # A pool of one per worker, since each needs its own environment. `timeout` ends workers whose parent was killed.
+    pools = [
+        loky.ProcessPoolExecutor(1, timeout=5, env=e) for e in worker_environments(count, loky.cpu_count(), _gpus())
+    ]
+    idle: queue.SimpleQueue[loky.ProcessPoolExecutor] = queue.SimpleQueue()
+    for pool in pools:
+        idle.put(pool)
+
+    def dispatch(fit: Fit) -> None:
+        pool = idle.get()
+        try:
+            pool.submit(_execute_quietly, fit).result()
+        finally:
+            idle.put(pool)
+
+    threads = ThreadPoolExecutor(count)
+    try:
+        for future in as_completed([threads.submit(dispatch, fit) for fit in fits]):
+            yield future.result()
+    except BrokenExecutor as error:
+        raise UserError("a worker process died, perhaps for want of memory", hint=_RESUME) from error
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        for pool in pools:
+            pool.shutdown(kill_workers=True)
+
+
+def _on_cluster(fits: Sequence[Fit], address: str) -> Iterator[None]:
+    try:
+        import distributed
+    except ImportError as error:
+        raise UserError("--scheduler needs Dask", hint='In the checkout, run: pip install ".[cluster]"') from error
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        try:
+            for future in distributed.as_completed(client.map(_execute_quietly, fits, pure=False), loop=client.loop):
+                yield future.result()
+        except distributed.KilledWorker as error:
+            raise UserError("one job keeps killing its worker, perhaps for want of memory", hint=_RESUME) from error

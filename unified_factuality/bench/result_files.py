@@ -1,0 +1,71 @@
+"""The results folder: RESULTS/CONFIG/NAME/seed-N.jsonl, and beside it seed-N.json."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from unified_factuality import atomic
+from unified_factuality.errors import UserError
+from unified_factuality.schema.predictions import Prediction
+from unified_factuality.schema.records import Split
+from unified_factuality.schema.results import FORMAT_VERSION, Result, Setup
+
+DEFAULT = Path("results")
+PathLike = str | os.PathLike[str]
+
+
+def predictions_path(folder: Path, seed: int, split: Split) -> Path:
+    return folder / f"seed-{seed}{'' if split == 'test' else f'.{split}'}.jsonl"
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(r"[^./\\\x00-\x1f][^/\\\x00-\x1f]{0,199}", name):
+        raise UserError(f"{name!r} cannot name a result: it is a folder's name, so no slashes and no leading dot")
+    return name
+
+
+def read_result(path: Path) -> Result:
+    try:
+        content = msgspec.json.decode(path.read_bytes(), type=dict)
+        if isinstance(version := content.get("format_version"), int) and version > FORMAT_VERSION:
+            raise UserError("a newer release wrote this result", path, hint="Upgrade unified_factuality.")
+        return msgspec.convert(content, Result)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UserError(f"the result is damaged: {error}", path) from error
+
+
+def results_in(folder: Path) -> dict[Path, Result]:
+    """The results of one name, by their prediction file."""
+    return {path.with_suffix(".jsonl"): read_result(path) for path in sorted(folder.glob("seed-*.json"))}
+
+
+def conflict(folder: Path, setup: Setup, split: Split, folds: tuple[int, ...] | None) -> str | None:
+    """Why a result may not go into this folder. One with more folds may take the place of one with fewer."""
+    for result in results_in(folder).values():
+        if changed := [
+            field for field in Setup.__struct_fields__ if getattr(result.setup, field) != getattr(setup, field)
+        ]:
+            return "other data or files" if changed == ["stamps"] else f"other {changed[0].replace('_', ' ')}"
+        if result.split == split and not set(result.folds or ()) <= set(folds or ()):
+            return "other folds"
+    return None
+
+
+def refuse_conflict(folder: Path, setup: Setup, split: Split, folds: tuple[int, ...] | None) -> None:
+    if reason := conflict(folder, setup, split, folds):
+        raise UserError(f"this name has a result with {reason}", folder, hint="Choose another --name, or delete it.")
+
+
+def encode_lines(predictions: Iterable[Prediction]) -> bytes:
+    return msgspec.json.Encoder().encode_lines(predictions)
+
+
+def write_result(folder: Path, result: Result, predictions: Iterable[Prediction]) -> None:
+    refuse_conflict(folder, result.setup, result.split, result.folds)
+    path = predictions_path(folder, result.seed, result.split)
+    path.with_suffix(".json").unlink(missing_ok=True)  # so that a kill cannot pair it with other predictions
+    atomic.write_bytes(path, encode_lines(predictions))
+    atomic.write_bytes(path.with_suffix(".json"), msgspec.json.format(msgspec.json.encode(result)) + b"\n")

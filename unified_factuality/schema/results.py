@@ -1,0 +1,55 @@
+"""The record that lies beside a prediction file: how it was made, and what it scored."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from unified_factuality.schema.predictions import Task
+from unified_factuality.schema.records import Split
+
+FORMAT_VERSION = 1
+
+
+class Scores(Struct, frozen=True):
+    """An undefined metric is null.
+
+    For a corpus with folds, `metrics` is the mean over folds and `pooled` is taken over all their documents at once.
+    `intervals` are 95% intervals of `metrics`. `confusion` counts gold class, then predicted class.
+    """
+
+    signature: str
+    items: int
+    documents: int
+    metrics: dict[str, float | None]
+    intervals: dict[str, tuple[float, float] | None]
+    pooled: dict[str, float | None] | None
+    confusion: dict[str, dict[str, int]] | None
+    caveat: str | None
+
+
+class Setup(Struct, frozen=True):
+    """What makes two runs the same but for their seed. `stamps` holds the digests of all data and files used."""
+
+    model: str
+    settings: dict[str, Any]
+    task: Task
+    end_to_end: bool
+    trained_on: tuple[str, ...]
+    stamps: dict[str, str]
+
+
+class Result(Scores, frozen=True):
+    """`left_out` counts the training sentences that also occur in held-out data, over all folds."""
+
+    config: str
+    name: str
+    seed: int
+    split: Split
+    folds: tuple[int, ...] | None
+    digest: str
+    sample: bool
+    setup: Setup
+    train_seconds: float | None = None
+    left_out: int = 0
+    details: tuple[dict[str, Any], ...] = ()
+    format_version: int = FORMAT_VERSION
