@@ -22,14 +22,14 @@ _HINT = "Give a Hub name such as FacebookAI/roberta-base, a Hugging Face folder,
 def _quietly() -> Iterator[None]:
     """The library reports unused pretraining heads, and draws bars even into a pipe."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield
     finally:
         logging.set_verbosity(verbosity)
         if bars:
-            logging.enable_progress_bar()
+            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
 
 
 def load_encoder(name: str | Path) -> TextEncoder:

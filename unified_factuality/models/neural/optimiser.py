@@ -58,7 +58,7 @@ class Adam:
                     self.state.update({f"{moment}/{name}": torch.zeros_like(values[name]) for moment in _MOMENTS})
         scale = None
         if self.clip and gradients:  # the kernel divides by it, which saves a pass over the gradients
-            scale = ((nn.utils.get_total_norm(gradients.values()) + 1e-6) / self.clip).clamp(min=1)
+            scale = ((nn.utils.get_total_norm(gradients.values()) + 1e-6) / self.clip).clamp(min=1).float()
         for (factor, decay), group in self.groups.items():
             names = [name for name in group if name in values]
             means, squares, steps = ([self.state[f"{kind}/{name}"] for name in names] for kind in (*_MOMENTS, "step"))
