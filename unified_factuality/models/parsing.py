@@ -1,5 +1,6 @@
 """Dependency parses of English: the corpus's own, else spaCy's on the corpus's tokens, made once and kept on disk."""
 
+import gc
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 PIPELINE = "en_core_web_sm"
 _BATCH = 128
+_MOST_STRINGS = 300_000
 _FUNCTION_WORDS = frozenset({"aux", "auxpass", "case", "cc", "det", "mark", "neg", "prt", "punct"})
 
 
@@ -138,6 +140,9 @@ def _pipeline() -> "Language":
 def _by_spacy(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
     if not sentences:
         return
+    if len(_pipeline().vocab.strings) > _MOST_STRINGS:  # spaCy keeps every word that it has seen
+        _pipeline.cache_clear()
+        gc.collect()
     pipeline = _pipeline()
     from spacy.tokens import Doc
 

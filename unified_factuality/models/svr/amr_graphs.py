@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unified_factuality.errors import UserError
-from unified_factuality.schema.records import Document
+from unified_factuality.store.reading import Folder, Store
 from unified_factuality.textfiles import lines
 
 Edge = tuple[str, str]  # a role, and the variable or constant at its other end
@@ -15,7 +15,7 @@ Edge = tuple[str, str]  # a role, and the variable or constant at its other end
 
 @dataclass(frozen=True)
 class Graph:
-    """`aligned` maps characters of the sentence's `squeezed` text to variables, so a parser may tokenise as it likes."""
+    """`aligned` maps characters of the `squeezed` sentence to variables, so a parser may tokenise as it likes."""
 
     concepts: dict[str, str]
     parents: dict[str, list[Edge]]
@@ -27,8 +27,10 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def sentences_to_parse(documents: Iterable[Document]) -> list[str]:
-    """Each sentence that has a mention, once, with spaces between its tokens."""
+def sentences_to_parse(configs: str | Iterable[str], data: Folder = None) -> list[str]:
+    """Each sentence of these configs that has a mention, once, with spaces between its tokens."""
+    store, names = Store(data), [configs] if isinstance(configs, str) else configs
+    documents = (document for config in names for document in store.documents(config))
     sentences = (document.sentences[mention.sentence] for document in documents for mention in document.mentions)
     return list(dict.fromkeys(" ".join((" ".join(s.tokens) or s.text).split()) for s in sentences))
 

@@ -20,7 +20,7 @@ from unified_factuality.schema.predictions import Prediction
 from unified_factuality.schema.records import Document, Mention
 
 _FILE = "svr.json"
-_GRID = tuple(product((0.01, 0.03, 0.1, 0.3, 1.0), (0.0, 0.1, 0.3)))  # C, epsilon
+_GRID = tuple(product((0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0), (0.0, 0.1, 0.3)))  # C, epsilon
 _UNTUNED = ((0.1, 0.1),)
 
 

@@ -1,0 +1,1 @@
+"""Raw text in, events and their factuality out."""
