@@ -1,0 +1,141 @@
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from tests.baselines.building import clause, clauses, fitted, marked, needs_spacy, scores
+from unified_factuality.errors import UserError
+from unified_factuality.models.parsing import Parse, parses
+from unified_factuality.models.rules import lexicon
+from unified_factuality.models.rules.model import RuleBased
+from unified_factuality.models.rules.propagation import annotate_tree
+from unified_factuality.models.rules.tree import Tree
+from unified_factuality.models.rules.truth import TABLES, Mode
+from unified_factuality.schema.labels import label_of
+from unified_factuality.schema.records import Sentence
+
+PAPER = {
+    "It is not surprising that they [work].": "CT+",
+    "She takes the risk to [find] out the truth.": "PS+",
+    "She might [find] out the truth.": "PS+",
+    "He did not manage to [be] in time.": "CT-",
+    "He will not manage to [be] in time.": "PS-",
+    "Don was dishonest when he [said] he paid his taxes.": "CT+",
+    "Don was dishonest when he said he [paid] his taxes.": "CT-",
+    "Don was honest when he said he [paid] his taxes.": "CT+",
+}
+IMPLICATIVES = {
+    "John [refused] to go.": "CT+",
+    "John refused to [go].": "CT-",
+    "John did not [refuse] to go.": "CT-",
+    "John did not refuse to [go].": "PS+",
+    "John managed to [escape].": "CT+",
+    "John did not manage to [escape].": "CT-",
+    "John forgot to [lock] the door.": "CT-",
+    "John did not forget to [lock] the door.": "CT+",
+    "John forgot that he [locked] the door.": "CT+",
+    "John didn't forget that he [locked] the door.": "CT+",
+    "John may forget that he [locked] the door.": "CT+",
+    "It is not true that he failed to [pay].": "CT+",
+    "He pretended that he forgot to [pay].": "CT+",
+    "The police prevented him from [leaving].": "CT-",
+    "He was unable to [come].": "CT-",
+    "The [talks] were cancelled.": "CT-",
+    "He falsely claimed that he [won].": "CT-",
+    "She seems unlikely to [win].": "PS-",
+}
+CONTEXTS = {
+    "If it [rains], we will cancel the match.": "PS+",
+    "Did she [leave]?": "PS+",
+    "Why did she [leave]?": "CT+",
+    "She will [leave].": "PS+",
+    "[Close] the door.": "PS+",
+    "She left without [paying].": "CT-",
+    "Nobody [came].": "CT-",
+    "He did not eat or [drink].": "CT-",
+    "He not only [sang] but also danced.": "CT+",
+    "She is too tired to [work].": "CT-",
+    "He could not [come].": "CT-",
+    "She did not [give up] the fight.": "CT-",
+    "She knew that [he did not come].": "CT+",
+}
+
+
+@needs_spacy
+@pytest.mark.parametrize(("text", "label"), (PAPER | IMPLICATIVES | CONTEXTS).items())
+def test_example(text, label):
+    assert label_of(*scores(RuleBased(), [marked(text)])) == label
+
+
+@needs_spacy
+def test_an_adjective_heads_its_clause():
+    [parse] = parses([Sentence("0", "Don was dishonest when he said he paid his taxes.")])
+    tree = Tree(parse)
+    heads = {word: tree.words[head] for word, head in zip(tree.words, tree.heads, strict=True)}
+    assert (heads["paid"], heads["said"], heads["dishonest"]) == ("said", "dishonest", "dishonest")
+
+
+def test_the_lexicon_is_large_and_gives_no_word_two_signatures():
+    tables = tomllib.loads(Path(lexicon.__file__).with_suffix(".toml").read_text())
+    listed = Counter(
+        (word_class, complement, word)
+        for word_class, complements in tables.items()
+        for complement, signatures in complements.items()
+        for word in " ".join(signatures.values()).split()
+    )
+    assert max(listed.values()) == 1
+    assert len({word for word_class, word in lexicon.lexicon() if word_class != "adverb"}) >= 1000
+
+
+def test_every_table_scores_every_mode():
+    assert {len(side) for table in TABLES.values() for side in table} == {len(Mode)}
+
+
+def test_validation_chooses_the_table_and_raw_text_keeps_uws(tmp_path):
+    model = fitted(RuleBased(), clauses("go"), [clause("go", 1, -2.25)], tmp_path)
+    model.save(tmp_path)
+    loaded = RuleBased.load(tmp_path)
+    assert loaded.details == {"table": "happened"}
+    assert scores(loaded, [clause("go", 1)]) == [-2.25]
+    assert [score for events in loaded.find_events(clause("go", 1).sentences) for _, score in events] == [-3]
+    assert fitted(RuleBased(), [], [], tmp_path).details == {"table": "uw"}
+    assert fitted(RuleBased("certainty"), [], [clause("go", 1, -2.25)], tmp_path).details == {"table": "certainty"}
+    with pytest.raises(UserError, match="no table 'UW'"):
+        RuleBased("UW")
+
+
+@needs_spacy
+@pytest.mark.parametrize(("exhaustive", "words"), [(True, ["ended"]), (False, ["meeting", "ended"])])
+def test_only_exhaustive_sentences_choose_the_kinds_of_event(tmp_path, exhaustive, words):
+    document = marked("The meeting [ended].", exhaustive=exhaustive)
+    model = fitted(RuleBased(), [], [document], tmp_path, "detection")
+    two = replace(document, sentences=(Sentence("a", "Yes."), document.sentences[0]), mentions=())
+    for prediction in model.predict([two, two]):
+        assert [two.sentences[span.sentence].text[span.start : span.end] for span in prediction.spans] == words
+
+
+WORDS = ("be", "refuse", "not", "if", "no", "too", "wrong", "can", "believe", "?", "from", "to", "when")
+TAGS = ("VB", "VBD", "VBG", "VBN", "NN", "JJ", "IN", "TO", "MD", "WRB", "WP", ".")
+RELATIONS = "ROOT conj acomp attr xcomp ccomp advcl aux neg mark pobj pcomp nsubj dobj det punct advmod prt"
+ROW = st.tuples(*map(st.sampled_from, (WORDS, TAGS, RELATIONS.split())), st.integers(0, 99))
+
+
+@given(st.lists(st.lists(ROW, min_size=1, max_size=9), min_size=20, max_size=20))
+def test_any_parse_even_with_cycles_becomes_a_forest_with_every_token_annotated(sentences):
+    for rows in sentences:
+        words, tags, relations, heads = zip(*rows, strict=True)
+        heads = tuple(head % len(rows) for head in heads)
+        tree = Tree(Parse(Sentence("0", " ".join(words), words, words, tags, heads, relations)))
+        assert sorted(tree.order) == list(range(len(annotate_tree(tree)))) == list(range(len(rows)))
+
+
+def test_a_chain_deeper_than_the_stack_flips_at_every_link():
+    count = 5000
+    words, heads = ("fail",) * count, (0, *range(count - 1))
+    relations, tags = ("ROOT", *["xcomp"] * (count - 1)), ("VBD", *["VB"] * (count - 1))
+    annotations = annotate_tree(Tree(Parse(Sentence("0", " ".join(words), words, words, tags, heads, relations))))
+    assert [annotation.truth.positive for annotation in annotations] == [True, False] * (count // 2)
