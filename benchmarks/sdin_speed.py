@@ -1,0 +1,183 @@
+"""Times SDIN's training steps three ways, on UW sentences grouped to the shape of English DLEF.
+
+All three train every weight of the same model from the same start, with the encoder's dropout, on the same batches.
+Ours and `transformers.Trainer` use bf16 where the hardware has it; the padded loop is fp32 by definition.
+
+    uf-convert --download uw && python benchmarks/sdin_speed.py
+"""
+
+import argparse
+import json
+import random
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+
+from unified_factuality.models.neural import hardware, trainer
+from unified_factuality.models.neural.loading import load_encoder
+from unified_factuality.models.neural.optimiser import Adam, sparse_word_gradients
+from unified_factuality.models.neural.text_encoder import TextEncoder
+from unified_factuality.models.sdin.examples import Example, Group
+from unified_factuality.models.sdin.fitting import ENCODERS
+from unified_factuality.models.sdin.joint import Joint
+from unified_factuality.models.sdin.mentions import Evidence
+from unified_factuality.schema.labels import LABELS
+from unified_factuality.store.reading import Store
+
+DOCUMENTS = (1150, 274, 279, 12, 12)  # Table 2 of Zhang et al., English, in the order of LABELS
+MENTIONS = (4401, 574, 662, 37, 71)
+PADDED_TO, BATCH_SIZE, LR = 150, 8, 1e-5
+TRAINING_EPOCHS = 10 * 10 * 0.8  # passes over the corpus: ten folds, ten epochs, eight tenths of the documents
+
+Batch = list[Example]
+Tick = Callable[[], None]
+
+
+def dlef_shaped(texts: Sequence[str], encoder: TextEncoder) -> list[Batch]:
+    """As many documents as DLEF has. Table 2 gives only the mean number of mentions; 1 + Poisson spreads it."""
+    chance = random.Random(0)
+    sequences = [tuple(encoder.window(tokens, room=PADDED_TO - 2)) for tokens in encoder.tokenise(texts)]
+    examples = []
+    for size in 1 + np.random.default_rng(0).poisson(sum(MENTIONS) / sum(DOCUMENTS) - 1, sum(DOCUMENTS)):
+        mentions = [Evidence(i, label) for i, label in enumerate(chance.choices(LABELS, MENTIONS, k=size))]
+        group = Group(mentions, chance.choices(sequences, k=size))
+        examples.append(Example.of(group, chance.choices(LABELS, DOCUMENTS)[0], True, chance))
+    return trainer.shuffled_batches(examples, BATCH_SIZE, chance)
+
+
+def sequences_of(batches: Sequence[Batch]) -> list[tuple[int, ...]]:
+    return [sequence for batch in batches for example in batch for sequence in example.group.sequences]
+
+
+class Padded(nn.Module):
+    """SDIN on the encoder's own forward pass, padded to `length`, else to the batch's longest sentence."""
+
+    def __init__(self, joint: Joint, length: int = 0) -> None:
+        super().__init__()
+        self.joint, self.length = joint, length
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        encoder = self.joint.encoder
+        rows = {"input_ids": [list(sequence) for sequence in sequences_of([batch])]}
+        padding = {"padding": "max_length", "max_length": self.length} if self.length else {}
+        inputs = encoder.tokenizer.pad(rows, return_tensors="pt", **padding).to(encoder.model.device)
+        vectors = encoder.model(**inputs).last_hidden_state[:, 0]
+        return {"loss": self.joint.loss_of(self.joint.above_encoder(vectors, [e.group for e in batch]), batch)}
+
+
+def ours(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None:
+    adam = Adam(joint)
+    with sparse_word_gradients(joint):
+        # Our Adam skips words that it has not met. Let it meet the corpus's, as it has after one epoch.
+        words = torch.tensor(sorted({word for ids in sequences_of(batches) for word in ids}), device=hardware.device())
+        (joint.encoder.model.get_input_embeddings()(words).sum() * 0).backward()
+        adam.step(0)
+        for batch in batches[:steps]:
+            trainer.take_step(adam, joint.loss, batch, LR)
+            tick()
+
+
+def padded_loop(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None:
+    model, adam = Padded(joint, PADDED_TO), torch.optim.Adam(joint.parameters(), LR)
+    for batch in batches[:steps]:
+        model(batch)["loss"].backward()
+        adam.step()
+        adam.zero_grad()
+        tick()
+
+
+def stock_trainer(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None:
+    class Ticks(TrainerCallback):
+        def on_step_end(self, *args: Any, **kwargs: Any) -> None:
+            tick()
+
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = TrainingArguments(
+            folder,
+            max_steps=steps,
+            per_device_train_batch_size=1,  # an item is a whole batch
+            train_sampling_strategy="sequential",
+            learning_rate=LR,
+            lr_scheduler_type="constant",
+            optim="adamw_torch_fused",
+            max_grad_norm=0,  # SDIN does not clip
+            bf16=hardware.accelerator().mixed_precision == "bf16",
+            use_cpu=hardware.device().type == "cpu",
+            remove_unused_columns=False,
+            dataloader_pin_memory=False,
+            save_strategy="no",
+            report_to="none",
+            disable_tqdm=True,
+        )
+        dataset: Any = batches
+        stock = Trainer(Padded(joint), arguments, lambda items: {"batch": items[0]}, dataset, callbacks=[Ticks()])
+        stock.remove_callback(PrinterCallback)
+        stock.train()
+
+
+WAYS = {"ours": ours, "padded_fp32_loop": padded_loop, "transformers_trainer": stock_trainer}
+
+
+def _timed(way: str, encoder: str, batches: Sequence[Batch], steps: int) -> dict[str, float]:
+    """The first step, which allocates the optimiser's state, is not timed."""
+    marks = []
+
+    def tick() -> None:
+        if hardware.device().type == "cuda":
+            torch.cuda.synchronize()
+        marks.append((time.perf_counter(), time.process_time()))
+
+    hardware.seed_all(0)
+    WAYS[way](Joint(load_encoder(encoder)).to(hardware.device()).train(), batches, steps + 1, tick)
+    tokens = sum(map(len, sequences_of(batches[1 : steps + 1])))
+    wall, cpu = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
+    return {"tokens": tokens, "tokens_per_second": tokens / wall, "tokens_per_cpu_second": tokens / cpu}
+
+
+def measure(texts: Sequence[str], encoder: str, steps: int) -> dict[str, Any]:
+    """Tokens are real ones, [CLS] and [SEP] included; padding does not count."""
+    batches = dlef_shaped(texts, load_encoder(encoder))
+    steps = min(steps, len(batches) - 1)
+    setup = {
+        "device": str(hardware.device()),
+        "threads": torch.get_num_threads(),
+        "precision": "bf16" if hardware.accelerator().mixed_precision == "bf16" else "fp32",
+        "steps": steps,
+    }
+    rates = {way: _timed(way, encoder, batches, steps) for way in WAYS}
+    units = "tokens_per_second", "tokens_per_cpu_second"
+    ten_folds = TRAINING_EPOCHS * sum(map(len, sequences_of(batches)))
+    return {
+        **setup,
+        **rates,
+        "speedup": {way: {u: rates["ours"][u] / rates[way][u] for u in units} for way in WAYS if way != "ours"},
+        "ten_folds": {
+            "tokens": ten_folds,
+            "hours": ten_folds / rates["ours"]["tokens_per_second"] / 3600,
+            "cpu_hours": ten_folds / rates["ours"]["tokens_per_cpu_second"] / 3600,
+        },
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--data", type=Path, help="the store; default $UF_DATA")
+    parser.add_argument("--encoder", default=ENCODERS["en"])
+    parser.add_argument("--steps", type=int, default=20, help="timed batches of eight documents")
+    given = parser.parse_args()
+    if given.steps < 1:
+        parser.error("--steps must be at least 1")
+    documents = Store(given.data).splits("uw")["train"]
+    texts = [d.sentences[index].text for d in documents for index in sorted({m.sentence for m in d.mentions})]
+    print(json.dumps(measure(texts, given.encoder, given.steps), indent=2))
+
+
+if __name__ == "__main__":
+    main()
