@@ -87,7 +87,7 @@ def test_a_corpus_comes_back_whole_from_its_own_format(sample_store, tmp_path, c
 
 
 @pytest.mark.parametrize("format", ["conll", "csv", "brat"])
-@pytest.mark.parametrize("config", ["meantime", "dlef_zh", "dlef_en", "rp"])
+@pytest.mark.parametrize("config", ["meantime", "dlef_zh", "uw", "rp"])
 def test_scores_keep_their_splits_in_any_format(sample_store, tmp_path, config, format):
     def scores(store, name):
         splits = Store(store).splits(name).items()

@@ -17,9 +17,9 @@ _SIGNATURE = b'<meta name="generator" content="uf view">'
 _FOLDER = Path(__file__).parent / "page"
 _BANDS: tuple[tuple[Label, float, str, str], ...] = (
     ("CT-", -3, "certainly not", "−2.5 or less"),
-    ("PS-", -1.5, "possibly not", "to −0.5"),
+    ("PS-", -1.5, "possibly not", "−2.5 to −0.5"),
     ("Uu", 0, "uncommitted", "near 0"),
-    ("PS+", 1.5, "possibly", "from +0.5"),
+    ("PS+", 1.5, "possibly", "+0.5 to +2.5"),
     ("CT+", 3, "certainly", "+2.5 or more"),
 )
 

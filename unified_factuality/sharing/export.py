@@ -73,7 +73,11 @@ def export(
 
         remember(config, rows)
     for file, content in changed.items():
-        atomic.write_bytes(file, content)
+        if format == "brat" and not file.exists():  # a sync for each of its thousands of files takes a minute
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+        else:
+            atomic.write_bytes(file, content)
     lost = sum(map(conll.left_out, rows)) if format == "conll" else 0
     notes = list(_notes(store, config, format, rows, lost))
     if one_file and format == "conll" and len(splits) > 1:
@@ -82,9 +86,12 @@ def export(
 
 
 def _folder(folder: Path, format: str, splits: Splits) -> Iterator[tuple[Path, bytes]]:
+    names = [document.native_id for document in _all(splits)]
+    numbered = len(set(names)) < len(names)  # rows are counted afresh in each split, but a brat file's name is an id
     for split, rows in splits.items():
         if format == "brat":
-            yield from ((folder / split / name, text.encode()) for name, text in brat.brat_files(rows))
+            files = brat.brat_files(rows, prefix=f"{split}-" * numbered)
+            yield from ((folder / split / name, text.encode()) for name, text in files)
             yield folder / split / "annotation.conf", brat.configuration(rows).encode()
         else:
             yield folder / f"{split}.{format}", _ONE_FILE[format]({split: rows})

@@ -14,12 +14,12 @@ _VALUE = re.compile(r"[^\s|,]+")  # annotation.conf separates with these
 _UNSAFE_IN_A_FILE_NAME = re.compile(r"^[.-]|[^\w.,%+=@ -]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))", re.IGNORECASE)
 
 
-def brat_files(documents: Sequence[Document]) -> Iterator[tuple[str, str]]:
-    """The name and text of each file of one folder."""
+def brat_files(documents: Sequence[Document], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """The name and text of each file of one folder. A name is `prefix` and the document's native id."""
     taken: set[str] = set()
     for document in documents:
-        stem = _UNSAFE_IN_A_FILE_NAME.sub("_", document.native_id)
-        if stem != document.native_id or len(stem.encode()) > 200 or stem.casefold() in taken:
+        stem = _UNSAFE_IN_A_FILE_NAME.sub("_", name := prefix + document.native_id)
+        if stem != name or len(stem.encode()) > 200 or stem.casefold() in taken:
             stem = f"{stem[:40]}-{short_hash(document.id)}"
         taken.add(stem.casefold())
         # A blank line ends a sentence, whatever its last character.
