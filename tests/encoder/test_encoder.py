@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from benchmarks import encoder_speed
 from tests.neural.tiny import tiny_encoder
 from unified_factuality.errors import UserError
 from unified_factuality.models.encoder.answers import _whole_words
@@ -19,6 +20,7 @@ from unified_factuality.models.protocol import Context
 from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
 from unified_factuality.schema.text import token_spans
+from unified_factuality.store.reading import Store
 
 NAMES, VERBS, CUES = ["Ann", "Bob", "Cy"], ["go", "win", "pay"], ["did", "did n't", "might"]
 SCORES = {"uw": [3, -3, 1], "uds_ih2": [3, -3, -2], "other": [-3, 3, 0]}
@@ -193,3 +195,32 @@ def test_found_pieces_become_whole_words():
     assert _whole_words(Sentence("0", "re-elected", ("re-elected",)), pieces) == [(Span(0, 10), 1.0)]
     characters = [(Span(1, 2), 3.0), (Span(2, 3), 2.0), (Span(4, 5), 1.0)]
     assert _whole_words(Sentence("0", "他离开了去"), characters) == [(Span(1, 3), 3.0), (Span(4, 5), 1.0)]
+
+
+def test_the_commands_train_save_tune_and_annotate(uf, sample_store, tiny, tmp_path):
+    def run(*arguments):
+        outcome = uf("bench", "run", "encoder", *arguments, "--data", sample_store, "--results", tmp_path, "--json")
+        assert outcome.exit_code == 0, outcome.stderr
+        return json.loads(outcome.stdout)["metrics"]
+
+    first = run("uw", "--encoder", tiny, "--epochs", 2, "--save", tmp_path / "model")
+    assert run("uw", "--encoder", tmp_path / "model", "--epochs", 0)["mae"] == first["mae"]
+    assert 0 <= run("uw", "--encoder", tmp_path / "model", "--task", "detection")["f1"] <= 1
+    annotated = uf("annotate", "--model", tmp_path / "model", "--format", "jsonl", stdin="Ann did go.")
+    assert json.loads(annotated.stdout)["sentences"][0]["text"] == "Ann did go."
+
+
+def test_the_speed_benchmark_runs_and_its_pipeline_has_our_weights(sample_store, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("UF_DATA", str(sample_store))
+    splits = Store().splits("uw")
+    base = tiny_encoder(tmp_path / "base", [d.sentences[0].text for d in splits["train"]], positions=512)
+    fitted(base, tmp_path, splits["train"] + splits["validation"], epochs=30).save(tmp_path)
+    capsys.readouterr()
+    encoder_speed.main(["annotate", str(tmp_path), "--sentences", "2", "--batch-sizes", "2"])
+    report = json.loads(capsys.readouterr().out)
+    assert report["pipeline, batches of 2"]["f1"] == report["ours without int8"]["f1"] > 0
+    assert report["pipeline, batches of 2"]["mae"] == pytest.approx(report["ours without int8"]["mae"], abs=0.02)
+    encoder_speed.main(["train", "--encoder", str(base), "--epochs", "2", "--goal", "2"])
+    report = json.loads(capsys.readouterr().out)
+    assert report["ratio"] is None
+    assert len(report["ours"]["epochs"]) == len(report["transformers_trainer"]["epochs"]) == 2

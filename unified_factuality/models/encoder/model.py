@@ -17,6 +17,7 @@ from unified_factuality.models.encoder import answers
 from unified_factuality.models.encoder.heads import Head, choose, for_raw_text, heads_for
 from unified_factuality.models.encoder.network import Network
 from unified_factuality.models.encoder.windows import Item, Window, sentences_of, windows_of
+from unified_factuality.models.neural import int8
 from unified_factuality.models.neural.loading import load_encoder, load_heads, save_network
 from unified_factuality.models.neural.text_encoder import runs_of
 from unified_factuality.models.neural.trainer import Outcome, Recipe, check_setting, shuffled_batches, train
@@ -59,10 +60,11 @@ class Encoder:
         self.task: Task = "mention"
         self.heads: list[Head] = []
         self.network: Network
+        self._annotating: Network | None = None
         self.details: dict[str, Any] = {}
 
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
-        self.task = context.task
+        self.task, self._annotating = context.task, None
         self._build(train if self.recipe.epochs else [])
         if self.task == "detection":
             choose(self.heads, "", "", finding=True)  # fails before the training, not after it
@@ -78,8 +80,11 @@ class Encoder:
     def find_events(self, sentences: Iterable[Sentence]) -> Iterator[list[answers.Event]]:
         """For each sentence of raw text, its events' spans and scores, as UW's annotators would give them."""
         head, remaining = for_raw_text(self.heads), iter(sentences)
+        if self._annotating is None:
+            encoder = self.network.encoder
+            self._annotating = int8.in_int8(self.network, encoder) if int8.suits(encoder) else self.network
         while items := [Item(sentence, head, True) for sentence in islice(remaining, _SENTENCES_AT_ONCE)]:
-            yield from answers.found_events(self.network, items, self._windows(items))
+            yield from answers.found_events(self._annotating, items, self._windows(items))
 
     def save(self, folder: Path) -> None:
         save_network(self.network, self.network.encoder, folder)

@@ -15,15 +15,19 @@ from unified_factuality.errors import UserError
 def has_bf16(device: torch.device) -> bool:
     """Only in hardware: emulated bf16 is many times slower than fp32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def forced_precision() -> str:
+    """Accelerate's own variable, `no` or `bf16`, overrides the choice."""
+    return os.environ.get("ACCELERATE_MIXED_PRECISION", "")
 
 
 @cache
 def accelerator() -> Accelerator:
-    """Accelerate's own variable, ACCELERATE_MIXED_PRECISION=no or bf16, overrides the choice."""
     suited = "bf16" if has_bf16(PartialState().device) else "no"
-    if (precision := os.environ.get("ACCELERATE_MIXED_PRECISION") or suited) not in ("no", "bf16"):
+    if (precision := forced_precision() or suited) not in ("no", "bf16"):
         raise UserError(f"ACCELERATE_MIXED_PRECISION must be no or bf16, not {precision!r}")
     return Accelerator(mixed_precision=precision)
 

@@ -1,0 +1,226 @@
+"""The encoder against stock transformers, on the validation set of `uw` in $UF_DATA.
+
+python benchmarks/encoder_speed.py annotate MODEL_DIR    sentences a second, against a batched pipeline
+python benchmarks/encoder_speed.py train                 time to a correlation, against transformers.Trainer
+"""
+
+import argparse
+import json
+import random
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import (
+    AutoModelForTokenClassification,
+    AutoTokenizer,
+    DataCollatorWithPadding,
+    PrinterCallback,
+    Trainer,
+    TrainingArguments,
+    pipeline,
+)
+
+from unified_factuality.models.encoder import answers
+from unified_factuality.models.encoder.heads import for_raw_text
+from unified_factuality.models.encoder.model import Encoder
+from unified_factuality.models.encoder.network import Network
+from unified_factuality.models.encoder.windows import Item, Window, sentences_of, windows_of
+from unified_factuality.models.encoder.words import words_of
+from unified_factuality.models.neural import hardware
+from unified_factuality.models.neural.loading import ENCODER
+from unified_factuality.models.protocol import Context
+from unified_factuality.schema.records import Document, Sentence
+from unified_factuality.store.reading import Store
+
+Report = dict[str, Any]
+Events = Sequence[Sequence[answers.Event]]
+
+
+@contextmanager
+def timed(report: Report) -> Iterator[None]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    yield
+    report.update(seconds=round(time.perf_counter() - wall, 1), cpu_seconds=round(time.process_time() - cpu, 1))
+
+
+def stock_annotator(model: Encoder, folder: Path, batch_size: int) -> Callable[[Sequence[Sentence]], Events]:
+    """The same weights as a token classifier with two outputs. It is given the same spelling of each sentence."""
+    head, network = for_raw_text(model.heads), model.network
+    stock = AutoModelForTokenClassification.from_pretrained(folder / ENCODER, num_labels=2)
+    stock.classifier.load_state_dict({"weight": network.shared + network.own[head], "bias": network.bias[head]})
+    tokenizer = AutoTokenizer.from_pretrained(folder / ENCODER)
+    # This task returns a model's outputs as they are; `token-classification` would put the scores through a softmax.
+    piped = pipeline("feature-extraction", stock, tokenizer=tokenizer, batch_size=batch_size, device=hardware.device())
+
+    def annotate(sentences: Sequence[Sentence]) -> Events:
+        texts = [words_of(sentence.text).text for sentence in sentences]
+        with hardware.accelerator().autocast():
+            outputs: Any = piped(texts, return_tensors=True)
+        found: list[list[answers.Event]] = [[] for _ in sentences]
+        for window in windows_of(network.encoder, [Item(sentence, head, True) for sentence in sentences]):
+            rows = outputs[window.item][0][window.reads].tolist()
+            found[window.item] += [(s, min(3, max(-3, rows[at][0]))) for s, at, _ in window.words if rows[at][1] > 0]
+        return found
+
+    return annotate
+
+
+def quality(found: Events, documents: Sequence[Document]) -> Report:
+    """A gold event that was not found counts as +3, so that each system's MAE is over the same events."""
+    ours = {(at, span): score for at, events in enumerate(found) for span, score in events}
+    gold = {(at, m.spans[0]): m.score or 0 for at, document in enumerate(documents) for m in document.mentions}
+    mae = np.mean([abs(ours.get(key, 3) - score) for key, score in gold.items()])
+    return {"mae": round(float(mae), 4), "f1": round(2 * len(ours.keys() & gold) / (len(ours) + len(gold)), 4)}
+
+
+def annotation(folder: Path, count: int, batch_sizes: Sequence[int]) -> Report:
+    """Loading is not timed, and each way warms up on four sentences."""
+    everything = Store().splits("uw")["validation"]
+    documents = [everything[at] for at in sorted(random.Random(0).sample(range(len(everything)), count))]
+    sentences = [Sentence("0", document.sentences[0].text) for document in documents]
+    model = Encoder.load(folder)
+    head = for_raw_text(model.heads)
+
+    def unrounded(sentences: Sequence[Sentence]) -> Events:
+        items = [Item(sentence, head, True) for sentence in sentences]
+        return answers.found_events(model.network, items, windows_of(model.network.encoder, items))
+
+    ways: dict[str, Callable[[Sequence[Sentence]], Events]] = {
+        "ours": lambda sentences: list(model.find_events(sentences)),
+        "ours without int8": unrounded,
+        **{f"pipeline, batches of {size}": stock_annotator(model, folder, size) for size in batch_sizes},
+    }
+    report: Report = {"sentences": count, "events": sum(len(document.mentions) for document in documents)}
+    for name, way in ways.items():
+        way(sentences[:4])
+        with timed(row := report.setdefault(name, {})):
+            found = way(sentences)
+        row.update(sentences_per_cpu_second=round(count / max(row["cpu_seconds"], 0.1), 1), **quality(found, documents))
+    return report
+
+
+class Reached(Exception):
+    """Ends a training at its goal."""
+
+
+class Race:
+    """Notes the time and the correlation at each validation. The clock includes loading and tokenising."""
+
+    def __init__(self, goal: float) -> None:
+        self.goal, self.marks = goal, list[Report]()
+        self.wall, self.cpu = time.perf_counter(), time.process_time()
+
+    def mark(self, gold: Any, predicted: Any) -> float:
+        pearson = float(np.corrcoef(gold, np.clip(predicted, -3, 3))[0, 1])
+        wall, cpu = time.perf_counter() - self.wall, time.process_time() - self.cpu
+        self.marks.append({"pearson": round(pearson, 4), "seconds": round(wall, 1), "cpu_seconds": round(cpu, 1)})
+        if pearson >= self.goal:
+            raise Reached
+        return pearson
+
+
+def train_ours(base: str, epochs: int, train: list[Document], validation: list[Document], race: Race) -> None:
+    def merit(network: Network, windows: Sequence[Window]) -> float:
+        return race.mark(*zip(*((m.score, s) for _, m, s in answers.mention_scores(network, windows)), strict=True))
+
+    with tempfile.TemporaryDirectory() as folder, patch.object(answers, "scoring_merit", merit):
+        Encoder(base, epochs).fit(train, validation, Context("mention", 0, Path(folder)))
+
+
+def train_stock(base: str, epochs: int, train: list[Document], validation: list[Document], race: Race) -> None:
+    """All layers, lr 4e-5, batches of 16 grouped by length and padded per batch, fused AdamW, bf16 where there is."""
+    tokenizer: Any = AutoTokenizer.from_pretrained(base)
+
+    def rows(documents: Sequence[Document]) -> Iterator[Report]:
+        for sentence, mentions in (pair for document in documents for pair in sentences_of(document) if pair[1]):
+            tokens = tokenizer(sentence.text)
+            scores = {tokens.char_to_token(mention.spans[0].start): mention.score for mention in mentions}
+            labels = [scores.get(at, np.nan) for at in range(len(tokens["input_ids"]))]
+            yield {"input_ids": tokens["input_ids"], "labels": labels}
+
+    def collate(batch: list[Report]) -> Any:
+        padded = DataCollatorWithPadding(tokenizer)([{"input_ids": row["input_ids"]} for row in batch])
+        labels = torch.nn.utils.rnn.pad_sequence([torch.tensor(row["labels"]) for row in batch], True, np.nan)
+        return {**padded, "labels": labels}
+
+    class Regression(Trainer):
+        def compute_loss(self, model: Any, inputs: Any, return_outputs: bool = False, *_: Any, **__: Any) -> Any:
+            labels: Tensor = inputs.pop("labels")
+            outputs, marked = model(**inputs), ~labels.isnan()
+            loss = torch.nn.functional.smooth_l1_loss(outputs.logits[marked][:, 0].float(), labels[marked], beta=0.5)
+            return (loss, outputs) if return_outputs else loss
+
+    def metrics(result: Any) -> Report:
+        marked = np.abs(result.label_ids) <= 3  # neither NaN nor the Trainer's own padding
+        return {"pearson": race.mark(result.label_ids[marked], result.predictions[marked][:, 0])}
+
+    hardware.seed_all(0)
+    model = AutoModelForTokenClassification.from_pretrained(base, num_labels=1)
+    torch.nn.init.constant_(model.classifier.bias, 2.5)
+    held_out: Any = sorted(rows(validation), key=lambda row: len(row["input_ids"]))
+    examples: Any = list(rows(train))
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = TrainingArguments(
+            folder,
+            num_train_epochs=epochs,
+            learning_rate=4e-5,
+            warmup_steps=0.06,
+            weight_decay=0.01,
+            per_device_train_batch_size=16,
+            per_device_eval_batch_size=32,
+            train_sampling_strategy="group_by_length",
+            optim="adamw_torch_fused",
+            bf16=hardware.accelerator().mixed_precision == "bf16",
+            use_cpu=hardware.device().type == "cpu",
+            eval_strategy="epoch",
+            save_strategy="no",
+            report_to="none",
+            disable_tqdm=True,
+        )
+        stock = Regression(model, arguments, collate, examples, held_out, compute_metrics=metrics)
+        stock.remove_callback(PrinterCallback)
+        stock.train()
+
+
+def training(base: str, epochs: int, goal: float, count: int | None) -> Report:
+    """Both validate after each epoch, and stop at the goal. `ratio` is null unless both reach it."""
+    splits, report = Store().splits("uw"), dict[str, Any]()
+    for name, way in {"ours": train_ours, "transformers_trainer": train_stock}.items():
+        race = Race(goal)
+        with suppress(Reached):
+            way(base, epochs, splits["train"][:count], splits["validation"][: count and count // 3], race)
+        report[name] = {"reached": race.marks[-1]["pearson"] >= goal, "epochs": race.marks}
+    ours, stock = (way["epochs"][-1]["seconds"] for way in report.values())
+    return report | {"ratio": round(ours / stock, 2) if all(way["reached"] for way in report.values()) else None}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    commands = parser.add_subparsers(dest="command", required=True)
+    annotate, train = commands.add_parser("annotate"), commands.add_parser("train")
+    annotate.add_argument("model", type=Path)
+    annotate.add_argument("--sentences", type=int, default=500)
+    annotate.add_argument("--batch-sizes", type=int, nargs="+", default=[8, 32])
+    train.add_argument("--encoder", default="FacebookAI/roberta-base")
+    train.add_argument("--epochs", type=int, default=4, choices=range(2, 21), metavar="N")
+    train.add_argument("--goal", type=float, default=0.87)
+    train.add_argument("--sentences", type=int, help="train on so many, and validate on a third as many")
+    given = parser.parse_args(arguments)
+    if given.command == "annotate":
+        report = annotation(given.model, given.sentences, given.batch_sizes)
+    else:
+        report = training(given.encoder, given.epochs, given.goal, given.sentences)
+    setup = {"device": hardware.device().type, "threads": torch.get_num_threads()}
+    print(json.dumps(setup | {"mixed_precision": hardware.accelerator().mixed_precision} | report, indent=1))
+
+
+if __name__ == "__main__":
+    main()
