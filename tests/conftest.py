@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,3 +74,24 @@ def uf(capsys, monkeypatch):
         return Outcome(1, out, f"{err}{code}\n") if isinstance(code, str) else Outcome(code or 0, out, err)
 
     return run
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """A copy of a converter's sample, to edit."""
+
+    def copy(name, to=None):
+        return Path(shutil.copytree(shipped(f"converters/{name}/sample"), tmp_path / (to or name)))
+
+    return copy
+
+
+@pytest.fixture
+def converted(tmp_path_factory):
+    """Converts into a new store, and gives the documents of one config by native id."""
+
+    def convert(paths, config, **options):
+        done = unified_factuality.convert(paths, tmp_path_factory.mktemp("store"), **options)
+        return {d.native_id: d for d in unified_factuality.Store(done.store).documents(config)}
+
+    return convert

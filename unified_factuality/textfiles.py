@@ -1,6 +1,7 @@
 """Lines, JSON Lines, tables and numbers as people and spreadsheets save them."""
 
 import csv
+import math
 import re
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
@@ -42,7 +43,9 @@ def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                 yield number, msgspec.json.decode(line, type=dict)
             except (msgspec.DecodeError, RecursionError) as error:
                 cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-                raise UserError(f"the line is not a JSON object: {cause}", path, number) from error
+                raise UserError(
+                    f"the line ({line.strip()[:80]!r}) is not a JSON object: {cause}", path, number
+                ) from error
 
 
 def plain_minus(text: str) -> str:
@@ -52,9 +55,9 @@ def plain_minus(text: str) -> str:
 def number(value: object) -> float | None:
     """A number, also with a decimal comma or a Unicode minus. None for all else, NaN and true included."""
     if type(value) is float:
-        return value + 0.0  # no -0.0
+        return value + 0.0 if math.isfinite(value) else None  # adding 0 turns -0.0 into 0.0
     text = plain_minus(str(value)).strip()
-    return float(text.replace(",", ".")) + 0.0 if _NUMBER.fullmatch(text) else None
+    return number(float(text.replace(",", "."))) if _NUMBER.fullmatch(text) else None
 
 
 def field_name(name: str) -> str:

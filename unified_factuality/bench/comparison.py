@@ -75,8 +75,8 @@ def compare(
     metrics = {}
     for name, p_value in p_values.items():
         ours, theirs = means[0][name], means[1][name]
-        defined = ours is not None and theirs is not None
-        metrics[name] = Difference(ours, theirs, *(((ours or 0) - (theirs or 0), p_value) if defined else (None, None)))
+        gap = None if ours is None or theirs is None else ours - theirs
+        metrics[name] = Difference(ours, theirs, gap, None if gap is None else p_value)
     primary = PRIMARY[evaluation.task]
     return Comparison(evaluation.signature, primary, metrics[primary].p_value, metrics, evaluation.corpus.stored.caveat)
 

@@ -10,6 +10,7 @@ from unified_factuality.bench.metrics import HEADLINES
 from unified_factuality.bench.published import Published, published
 from unified_factuality.bench.ranking import Row, Table, ranked
 from unified_factuality.bench.result_files import PathLike
+from unified_factuality.bench.scoring import NOT_STATED
 from unified_factuality.errors import UserError
 from unified_factuality.schema.records import FOLDS
 from unified_factuality.store import card
@@ -90,7 +91,7 @@ def _metric(row: Row, name: str) -> _Cell:
 def _duration(seconds: float | None) -> _Cell:
     if seconds is None:
         return _Cell("–")
-    size, unit = next(pair for pair in ((3600, "h"), (60, "min"), (1, "s")) if seconds >= 2 * pair[0] or pair[0] == 1)
+    size, unit = (3600, "h") if seconds >= 36000 else (60, "min") if seconds >= 120 else (1, "s")
     return _Cell(f"{seconds / size:.0f} {unit}" if seconds >= 1 else "< 1 s", seconds)
 
 
@@ -134,7 +135,7 @@ def _across_corpora(tables: list[Table]) -> Iterator[_Section]:
             system = "+".join(part for part in row.name.split("+") if not part.startswith("train-on="))
             cell = _Cell(f"{_figure(mae)} / {_figure(pearson)}", mae)
             grid.setdefault((system, ", ".join(row.trained_on)), {})[table.config] = cell
-    crossing = sorted(key for key, cells in grid.items() if cells.keys() != {key[1]})
+    crossing = sorted(key for key, cells in grid.items() if cells.keys() != {key[1]} and key[1] != NOT_STATED)
     configs = [table.config for table in whole]
     rows = [[*map(_Cell, key), *(grid[key].get(config, _Cell("")) for config in configs)] for key in crossing]
     notes = ["MAE / r. Training sentences that occur in the evaluated data are left out."]

@@ -30,7 +30,9 @@ _NO_VARIANCE = 1e-11  # what rounding leaves of a constant's
 
 
 def _ratio(top: Array, bottom: Array, undefined: float = np.nan) -> Array:
-    return np.divide(top, bottom, out=np.full(np.shape(top), undefined, float), where=bottom > 0)
+    ratio = np.full(np.shape(top), undefined, float)
+    np.divide(top, bottom, out=ratio, where=bottom > 0)
+    return ratio
 
 
 @dataclass(frozen=True)

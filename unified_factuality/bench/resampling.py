@@ -10,6 +10,9 @@ from unified_factuality.bench.metrics import Array, Metrics
 
 RESAMPLES = 1000
 _CELLS_AT_ONCE = 2**18
+# The weight of a document that was not drawn. Were it 0, rare classes would drop out of a resample's averages over
+# classes, and the interval would be that of an easier metric.
+_TRACE = 1e-15
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,7 @@ class Sample:
         return np.stack([weights[:, start:end] @ statistics[..., start:end, :] for start, end in edges])
 
     def _mean_over_folds(self, sums: Array) -> dict[str, Array]:
-        drawn = sums.any(-1)  # a resample can miss a small fold altogether
-        folds = np.maximum(drawn.sum(0), 1)
-        return {name: np.where(drawn, value, 0).sum(0) / folds for name, value in self.metrics.values(sums).items()}
+        return {name: value.mean(0) for name, value in self.metrics.values(sums).items()}
 
     def _weighted(self, weights: Array) -> dict[str, Array]:
         by_seed = self._mean_over_folds(self._fold_sums(weights, self.statistics))
@@ -52,7 +53,7 @@ class Sample:
         for generator, draws, documents in self._draws():
             picks = generator.integers(documents, size=(draws, documents)) + documents * np.arange(draws)[:, None]
             weights = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
-            chunks.append(self._fold_sums(weights.astype(float), self.statistics))
+            chunks.append(self._fold_sums(weights + _TRACE, self.statistics))
         intervals: dict[str, tuple[float, float] | None] = {}
         for name, by_seed in self._mean_over_folds(np.concatenate(chunks, axis=-2)).items():
             values = np.sort(by_seed.mean(0))

@@ -20,6 +20,7 @@ from unified_factuality.schema.results import Result, Scores, Setup
 from unified_factuality.store.reading import Folder, Store
 
 Answers = Mapping[str, Prediction]
+NOT_STATED = "not stated"
 
 
 def sample_of(evaluation: Evaluation, seeds: Sequence[Answers]) -> Sample:
@@ -57,7 +58,7 @@ def result_of(evaluation: Evaluation, answers: Answers, name: str, seed: int, se
         folds=evaluation.folds,
         digest=corpus.stored.digest,
         setup=setup,
-        **{"sample": corpus.stored.sample} | rest,
+        **rest,
     )
 
 
@@ -109,11 +110,11 @@ def score(
     if name is None:
         return scores_of(evaluation, sample_of(evaluation, [answers]))
     stamps = {config: evaluation.corpus.stored.digest}
-    setup = Setup("submitted", {}, evaluation.task, evaluation.end_to_end, tuple(trained_on or ["not stated"]), stamps)
+    setup = Setup("submitted", {}, evaluation.task, evaluation.end_to_end, tuple(trained_on or [NOT_STATED]), stamps)
     folder = Path(results) / config / result_files.checked_name(name)
     earlier = result_files.predictions_path(folder, seed, evaluation.split)
     if earlier.exists() and earlier.read_bytes() != result_files.encode_lines(answers.values()):
         raise UserError("this name and seed have other predictions", earlier, hint="Choose another --name or --seed.")
-    result = result_of(evaluation, answers, name, seed, setup)
+    result = result_of(evaluation, answers, name, seed, setup, sample=evaluation.corpus.stored.sample)
     result_files.write_result(folder, result, answers.values())
     return result

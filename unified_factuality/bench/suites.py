@@ -67,7 +67,7 @@ def suite(
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> SuiteResult:
-    """Runs one of our suites by name, or a file. `configs` keeps only some; `settings` go to the models that have them."""
+    """Runs one of our suites by name, or a file. `configs` keeps only some; `settings` go to models that have them."""
     ours = {path.stem: path for path in sorted(shipped("benchmarks/suites").glob("*.toml"))}
     if not (path := ours.get(str(name), Path(name))).is_file():
         raise UserError(f"no suite is called {name}", hint=f"Choose from {', '.join(ours)}, or give a file.")
@@ -79,8 +79,9 @@ def suite(
     for line in found.runs:
         own = {key: value for key, value in (settings or {}).items() if key in registry.defaults_of(line.model)}
         unused -= own.keys()
-        chosen = {"settings": line.settings | own, "configs": [c for c in line.configs if not configs or c in configs]}
-        request = Request(**msgspec.structs.asdict(line) | chosen, seeds=seeds, folds=folds, split=split)
+        line.settings |= own
+        line.configs = [config for config in line.configs if not configs or config in configs]
+        request = Request(**msgspec.structs.asdict(line), seeds=seeds, folds=folds, split=split)
         planned += plan(request, store, Path(results))
     if unused or not planned:
         lacks = f"a model with the setting {min(unused)}" if unused else f"a run on {', '.join(configs)}"

@@ -137,7 +137,7 @@ def _read(batch: Batch, options: Options, work: _Work) -> None:
         for entry in READERS[batch.reader].read(batch.files, reading):
             config = entry.document.config
             if config not in work.spools:
-                spool = work.stack.enter_context(tempfile.TemporaryFile(dir=work.scratch))  # noqa: SIM115
+                spool = work.stack.enter_context(tempfile.TemporaryFile(buffering=2**16, dir=work.scratch))  # noqa: SIM115
                 work.spools[config], work.readings[config] = Spool(batch.recipe, spool), reading
             work.spools[config].add(entry)
     used = {file for files in reading.inputs.values() for file in files}

@@ -111,7 +111,9 @@ def _claim_strays(
     fallback = {} if claims else by_suffix
     for file, name in formats.items():
         claim = neighbours.get((file.path.parent, file.suffix)) or fallback.get(file.suffix)
-        if claim and name is None:
+        if named and len(formats) == 1:  # the user pointed at this file, whatever its ending
+            claim = claim or (named[-1], named[-1].format)
+        if claim and file not in claims and name in (None, "table"):
             claims[file] = claim
 
 

@@ -14,7 +14,7 @@ from unified_factuality.readers.drafts import Entry
 from unified_factuality.schema.checks import faults
 from unified_factuality.schema.recipes import Recipe
 from unified_factuality.schema.records import SPLITS, Document, Split, split_of
-from unified_factuality.schema.text import fingerprint, short_hash
+from unified_factuality.schema.text import short_hash
 
 _encode = msgspec.json.Encoder().encode
 
@@ -49,7 +49,7 @@ class Spool:
             cause = f"the document id {document.native_id!r} {two or 'occurs twice'}; it is also in {place}"
             raise UserError(cause, entry.file.path, entry.line)
         text = "" if entry.split else "".join([sentence.text for sentence in document.sentences])
-        key = folds.Key(document.native_id, short_hash(fingerprint(text) or document.id), document.label)
+        key = folds.Key(document.native_id, short_hash(text.replace(" ", "") or document.id), document.label)
         encoded = _encode(document)
         encoded = encoded[: encoded.rindex(b":") + 1]  # `fold` is the last field, and is filled in on the way out
         place_ = self._size, len(encoded), entry.file.shown, entry.line

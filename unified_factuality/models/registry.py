@@ -11,6 +11,7 @@ import msgspec
 
 from unified_factuality.errors import UserError
 from unified_factuality.models.protocol import Model
+from unified_factuality.textfiles import number
 
 MODELS = {
     "all-factual": "constant:AllFactual",
@@ -53,6 +54,8 @@ def settings_of(name: str, given: Mapping[str, Any]) -> dict[str, Any]:
         if key not in settings:
             raise UserError(f"{name} has no setting {key!r}", hint=f"Its settings: {', '.join(settings) or 'none'}.")
         kind = type(settings[key])
+        if kind is float and (value := number(typed := value)) is None:
+            raise UserError(f"the setting {key} of {name} takes a number, not {typed!r}")
         try:
             settings[key] = msgspec.convert(value, kind, strict=False) if kind in (bool, int, float) else value
         except msgspec.ValidationError as error:

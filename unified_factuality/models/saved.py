@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 
 
 class Saved(msgspec.Struct, frozen=True):
-    """`seen` holds hashes of the training and validation text, so that a run that starts from it cannot test on that."""
+    """`seen` holds hashes of the training and validation text, so that no run that starts from it tests on that."""
 
     model: str
     settings: dict[str, Any]

@@ -65,7 +65,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
 def _annotations(file: File) -> dict[str, _Annotation]:
     found: dict[str, _Annotation] = {}
     triggers: dict[str, str] = {}
-    attributes = []
+    attributes: list[tuple[int, str, str, str]] = []
     for line, raw in lines(file.path):
         text = raw.strip()
         if match := _TEXT_BOUND.fullmatch(text):
@@ -74,7 +74,7 @@ def _annotations(file: File) -> dict[str, _Annotation]:
                 raise UserError(f"the id {match[1]} occurs twice", file.path, line)
             found[match[1]] = _Annotation(line, spans, match[4], [("type", match[2])])
         elif match := _ATTRIBUTE.fullmatch(text):
-            attributes.append((line, *match.groups("")))
+            attributes.append((line, match[1], match[2], match[3] or ""))
         elif match := _EVENT.fullmatch(text):
             triggers[match[1]] = match[2]
         elif text and text[0] not in "#RN*":  # notes, relations, normalisations, equivalences

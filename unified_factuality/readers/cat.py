@@ -30,7 +30,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
             superseded.add(_identity(root, file))
             yield _document(root, file, reading)
     for file in files:
-        if file in subsets and _identity(next(xml.elements(file, "start")), file) not in superseded:
+        if file in subsets and _identity(xml.opening_of(file), file) not in superseded:
             yield _document(xml.root_of(file), file, reading)
 
 

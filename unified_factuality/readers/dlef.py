@@ -15,8 +15,8 @@ _MENTION_LABEL = "sentence_level_value"
 
 # XML cannot hold these two characters, so they can mark triggers while the text is cleaned.
 _OPEN, _CLOSE = "\x01", "\x02"
-_PARAGRAPH_END = re.compile(r" ?-EOP-( ?[.。])?")
-_STOPS = tuple(".!?。！？…")
+_FULL_STOPS = {".", "。"}
+_STOPS = {"", *".!?。！？…"}
 _AFTER_STOP = "\"'”’)）」』》 " + _CLOSE
 _ID = re.compile(r"([EC])D[\d_-]")
 
@@ -34,15 +34,13 @@ def language_of(native_id: str) -> str | None:
 
 def clean(text: str) -> str:
     """Without paragraph marks, whose full stop stays only where the sentence has none."""
-    text = " ".join(text.split())
-    if "-EOP-" not in text:
-        return text
-
-    def replacement(mark: re.Match[str]) -> str:
-        before = text[: mark.start()].rstrip(_AFTER_STOP)
-        return "" if not before or before.endswith(_STOPS) else mark[1] or ""
-
-    return _PARAGRAPH_END.sub(replacement, text).strip()
+    text, *rests = " ".join(text.split()).split("-EOP-")
+    for rest in rests:
+        text, bare = text.rstrip(), rest.lstrip()
+        if bare[:1] in _FULL_STOPS and text.rstrip(_AFTER_STOP)[-1:] in _STOPS:
+            rest = bare[1:]
+        text = (text + rest).strip()
+    return text
 
 
 def document_elements(
@@ -88,8 +86,12 @@ def _document(element: xml.Element, sentences: list[xml.Element], file: File, re
             text, spans = _unmarked(text)
         elif not text:
             continue
-        index = len(draft.sentences)
-        draft.sentences.append(Sentence(sentence.get("id") or str(position), text, tuple(text.split() * spaced)))
+        draft.sentences.append(
+            Sentence(sentence.get("id") or str(position), text, tuple(text.split()) if spaced else ())
+        )
+        if not events:
+            continue
+        index = len(draft.sentences) - 1
         for at, event in enumerate(events):
             if (label := event.get(_MENTION_LABEL, "")).strip():
                 name = event.get("id") or f"{position}.{at}"
@@ -106,7 +108,7 @@ def _marked(element: xml.Element, events: list[xml.Element]) -> str:
     for child in element:
         if is_event := child.tag == "event" or child.get(_MENTION_LABEL) is not None:
             events.append(child)
-        inner = _marked(child, events)
+        inner = _marked(child, events) if len(child) else child.text or ""
         if is_event:
             inner = f"{' ' * inner[:1].isspace()}{_OPEN}{inner.strip()}{_CLOSE}{' ' * inner[-1:].isspace()}"
         text += inner + (child.tail or "")

@@ -62,7 +62,7 @@ def _by_author(
     for name, rows in grouped((row.file, row) for row in chain[Token | Tagged](table(tokens_file, Token), tags)):
         tokens = sorted((row for row in rows if isinstance(row, Token)), key=lambda row: (row.sentence, row.position))
         if not tokens:
-            raise UserError(f"{name} has no tokens in {_TOKENS}", tags_file and tags_file.path, rows[0].line)
+            raise UserError(f"{name} has no tokens in {_TOKENS}", (tags_file or tokens_file).path, rows[0].line)
         pos = {(row.sentence, row.position, row.text): row.pos for row in rows if isinstance(row, Tagged)}
         draft = Draft(reading, name.removesuffix(".tml"), facts_file, None)
         events = dict(unread.pop(name, {}))

@@ -36,7 +36,7 @@ class _Row:
 
 
 def recognises(file: File) -> bool:
-    return file.suffix in (".csv", ".tsv")
+    return file.suffix in SUFFIXES
 
 
 def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:

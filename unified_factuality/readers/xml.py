@@ -1,5 +1,6 @@
 """XML that never expands outside entities or reaches the network, with faults as user errors."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
@@ -22,7 +23,7 @@ _SAFE: dict[str, Any] = {
 
 @contextmanager
 def _opened(file: File) -> Iterator[Any]:
-    with file.path.open("rb") as stream:
+    with open(os.fsencode(file.path), "rb") as stream:  # noqa: PTH123  (lxml fails on a name that is not UTF-8)
         try:
             yield stream
         except etree.XMLSyntaxError as error:
@@ -34,10 +35,21 @@ def root_of(file: File) -> Element:
         return etree.fromstring(stream.read(), etree.XMLParser(**_SAFE))
 
 
-def elements(file: File, event: str = "end") -> Iterator[Element]:
-    """Each element as it ends, or starts."""
+def opening_of(file: File) -> Element:
+    """The root with its attributes, from as little of the file as it takes."""
+    parser = etree.XMLPullParser(events=("start",), **_SAFE)
     with _opened(file) as stream:
-        for _, element in etree.iterparse(stream, events=(event,), **_SAFE):
+        while chunk := stream.read(512):
+            parser.feed(chunk)
+            for _, root in parser.read_events():
+                return root
+        return parser.close()
+
+
+def elements(file: File) -> Iterator[Element]:
+    """Each element as it ends."""
+    with _opened(file) as stream:
+        for _, element in etree.iterparse(stream, **_SAFE):
             yield element
 
 

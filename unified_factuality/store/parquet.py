@@ -1,8 +1,10 @@
 """Documents to Parquet and back."""
 
-import io
+import re
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import pyarrow.json
@@ -11,20 +13,38 @@ import pyarrow.parquet
 from unified_factuality.schema.arrow import CLASSES, arrow_schema, name_classes
 from unified_factuality.schema.records import Document
 
-_GROUP_BYTES = 4 * 2**20
+_GROUP_BYTES = 2 * 2**20
 
 
 def write(lines: Iterable[bytes], path: Path) -> None:
     """Writes documents given as JSON lines. Arrow parses these several times faster than it walks Python objects."""
     options = pyarrow.json.ParseOptions(explicit_schema=arrow_schema(), unexpected_field_behavior="error")
-    with pyarrow.parquet.ParquetWriter(path, arrow_schema(), compression="zstd") as writer:
+
+    def write_block(block: bytes) -> None:
+        whole = pyarrow.json.ReadOptions(block_size=len(block) + 1, use_threads=False)
+        writer.write_table(pyarrow.json.read_json(pyarrow.BufferReader(block), whole, options))
+
+    layout = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
+    with (
+        path.open("wb") as file,  # opened here, because Arrow refuses paths that are not UTF-8
+        pyarrow.parquet.ParquetWriter(file, arrow_schema(), **layout) as writer,
+        ThreadPoolExecutor(1) as thread,  # Arrow writes one block while Python prepares the next
+    ):
+        previous: Future[Any] = thread.submit(int)
         for block in _blocks(lines):
             for field, names in CLASSES.items():
-                if f'"{field}":"'.encode() in block:
-                    for number, name in enumerate(names):  # no text can match: inside a string, quotes are escaped
-                        block = block.replace(f'"{field}":"{name}"'.encode(), f'"{field}":{number}'.encode())
-            whole = pyarrow.json.ReadOptions(block_size=len(block) + 1, use_threads=False)
-            writer.write_table(pyarrow.json.read_json(io.BytesIO(block), whole, options))
+                block = _numbered(block, field, names)
+            previous.result()
+            previous = thread.submit(write_block, block)
+        previous.result()
+
+
+def _numbered(block: bytes, field: str, names: tuple[str, ...]) -> bytes:
+    """With class numbers for names. No text can match, since quotes inside a string are escaped."""
+    numbers = {name.encode(): b'"%s":%d' % (field.encode(), number) for number, name in enumerate(names)}
+    pieces = re.split(b'"%s":"([^"]+)"' % field.encode(), block)
+    pieces[1::2] = map(numbers.__getitem__, pieces[1::2])
+    return b"".join(pieces)
 
 
 def _blocks(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -39,6 +59,6 @@ def _blocks(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def read(path: Path) -> Iterator[Document]:
-    with pyarrow.parquet.ParquetFile(path) as file:
+    with path.open("rb") as stream, pyarrow.parquet.ParquetFile(stream) as file:
         for batch in file.iter_batches(batch_size=1000, use_threads=False):
             yield from msgspec.convert([name_classes(row) for row in batch.to_pylist()], list[Document])
