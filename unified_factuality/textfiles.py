@@ -15,8 +15,8 @@ from unified_factuality.errors import UserError
 
 Row = tuple[int, dict[str, Any]]  # the line that it starts on, and its values by `field_name`
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
-_MINUS = str.maketrans(dict.fromkeys("−–－", "-"))
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
+_SIGNS = str.maketrans("−–－＋．", "---+.")
 _HEADER_WITHIN = 50
 
 
@@ -48,15 +48,15 @@ def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                 ) from error
 
 
-def plain_minus(text: str) -> str:
-    return text.translate(_MINUS)
+def plain_signs(text: str) -> str:
+    return text.translate(_SIGNS)
 
 
 def number(value: object) -> float | None:
     """A number, also with a decimal comma or a Unicode minus. None for all else, NaN and true included."""
     if type(value) is float:
         return value + 0.0 if math.isfinite(value) else None  # adding 0 turns -0.0 into 0.0
-    text = plain_minus(str(value)).strip()
+    text = plain_signs(str(value)).strip()
     return number(float(text.replace(",", "."))) if _NUMBER.fullmatch(text) else None
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import random
 import shutil
+import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -116,6 +117,8 @@ def _fitted(fit: Fit, material: Material) -> tuple[Model, float]:
     kind, clock = model_class(fit.setup.model), fit.workdir / "seconds"
     random.seed(fit.seed)
     np.random.seed(fit.seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(fit.seed)
     model = kind(**fit.setup.settings)
     # Work that survived a kill counts too: from the start of that attempt to its last checkpoint.
     seconds = 0.0

@@ -45,7 +45,7 @@ def prediction_of(row: dict[str, Any], source: Path | str, line: int | None = No
             cause = "is not a number" if row["score"] is None else "is far off the scale of -3 to +3"
             raise UserError(f"the score {given!r} of {row['id']} {cause}", source, line)
     if (given := row.get("label")) is not None:
-        row["label"] = _CLASSES.get(textfiles.plain_minus(str(given)).strip().casefold())
+        row["label"] = _CLASSES.get(textfiles.plain_signs(str(given)).strip().casefold())
         if row["label"] is None:
             cause = f"the label {given!r} of {row['id']} is none of {', '.join(_CLASSES.values())}"
             raise UserError(cause, source, line)

@@ -5,13 +5,13 @@ from itertools import product
 
 from unified_factuality.schema.labels import Label, label_of
 from unified_factuality.schema.recipes import Mapping
-from unified_factuality.textfiles import number, plain_minus
+from unified_factuality.textfiles import number, plain_signs
 
 Value = tuple[float, Label | None, str]  # score, label, native label
 
 
 def _key(native: str) -> str:
-    return " ".join(plain_minus(native).replace("＋", "+").split()).casefold()
+    return " ".join(plain_signs(native).split()).casefold()
 
 
 class Scale:

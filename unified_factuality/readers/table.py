@@ -65,6 +65,8 @@ def _document(group: list[_Row], native_id: str, reading: Reading) -> Entry:
     seen: dict[str, _Row] = {}
     for row in group:
         name = f"{indices[row.text]}.{row.span.start}-{row.span.end}"
+        if exported := dict(row.rest).get("mention_id"):  # FactBank can have two mentions on one span
+            name += f".{exported.rpartition('/')[2]}"
         if (earlier := seen.setdefault(name, row)) is row:
             reading.inputs[draft.config][row.file] = None
             draft.mention(name, indices[row.text], row.value, row.line, spans=[row.span], attributes=row.rest)

@@ -1,5 +1,6 @@
 """Documents to Parquet and back."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +17,11 @@ from unified_factuality.schema.records import Document
 _GROUP_BYTES = 2 * 2**20
 
 
+def _opened(path: Path, mode: str) -> pyarrow.NativeFile:
+    """Arrow refuses a str path that is not UTF-8, and its threads can abort the exit if given a Python file."""
+    return pyarrow.OSFile(os.fsencode(path), mode)
+
+
 def write(lines: Iterable[bytes], path: Path) -> None:
     """Writes documents given as JSON lines. Arrow parses these several times faster than it walks Python objects."""
     options = pyarrow.json.ParseOptions(explicit_schema=arrow_schema(), unexpected_field_behavior="error")
@@ -26,7 +32,7 @@ def write(lines: Iterable[bytes], path: Path) -> None:
 
     layout = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
     with (
-        path.open("wb") as file,  # opened here, because Arrow refuses paths that are not UTF-8
+        _opened(path, "wb") as file,
         pyarrow.parquet.ParquetWriter(file, arrow_schema(), **layout) as writer,
         ThreadPoolExecutor(1) as thread,  # Arrow writes one block while Python prepares the next
     ):
@@ -59,6 +65,6 @@ def _blocks(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def read(path: Path) -> Iterator[Document]:
-    with path.open("rb") as stream, pyarrow.parquet.ParquetFile(stream) as file:
+    with _opened(path, "rb") as stream, pyarrow.parquet.ParquetFile(stream) as file:
         for batch in file.iter_batches(batch_size=1000, use_threads=False):
             yield from msgspec.convert([name_classes(row) for row in batch.to_pylist()], list[Document])
