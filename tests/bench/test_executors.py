@@ -74,12 +74,14 @@ def test_a_cluster_that_loses_a_worker(here, serial):
         "dashboard_address": None,
         "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
     }
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, worker_dashboard_address="127.0.0.1:0", **loopback
-    ) as cluster:
-        with subprocess.Popen([*COMMAND, "--scheduler", cluster.scheduler_address]) as run:
-            signal_the_stalled(here, run, signal.SIGKILL)
-            assert run.wait() == 0
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, worker_dashboard_address="127.0.0.1:0", **loopback
+        ) as cluster,
+        subprocess.Popen([*COMMAND, "--scheduler", cluster.scheduler_address]) as run,
+    ):
+        signal_the_stalled(here, run, signal.SIGKILL)
+        assert run.wait() == 0
     assert sorted(Counter(key for key, _ in fits(here)).values()) == [1] * 9 + [2]
     assert run.pid not in {pid for _, pid in fits(here)}
     assert predictions(here) == serial

@@ -33,7 +33,7 @@ MAPPINGS = {
 
 
 def test_order_of_classes():
-    assert (LABELS, INFERENCES) == (tuple(TABLE_1), ("SP", "RF", "CJ", "UK"))
+    assert (tuple(TABLE_1), ("SP", "RF", "CJ", "UK")) == (LABELS, INFERENCES)
 
 
 @pytest.mark.parametrize("sentence", TABLE_1)

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers.files import SPLIT_NAMES
+from unified_factuality.readers.files import split_named
 from unified_factuality.schema.labels import INFERENCES, LABELS
 from unified_factuality.schema.predictions import TASKS, Task
 from unified_factuality.schema.records import FOLDS, SPLITS, Document, Split, split_of
@@ -114,12 +114,10 @@ def evaluation_of(
     chosen = tasks.get((task or corpus.default_task).lower())
     if chosen is None:
         raise UserError(f"unknown task {task!r}; expected {', '.join(TASKS)}")
-    if split.lower() not in SPLIT_NAMES:
-        raise UserError(f"unknown split {split!r}; expected {', '.join(SPLITS)}")
     if end_to_end and chosen in ("mention", "inference"):
         raise UserError(f"the {chosen} task needs the corpus's mentions, so it cannot run end to end")
     end_to_end = end_to_end or chosen == "detection" or (chosen == "document" and not corpus.stored.counts["mentions"])
-    named, rounds = SPLIT_NAMES[split.lower()], None
+    named, rounds = split_named(split), None
     if corpus.has_folds:
         if any(fold not in range(FOLDS) for fold in folds or ()):
             raise UserError(f"folds run from 0 to {FOLDS - 1}")

@@ -109,6 +109,8 @@ def score(
     answers = answers_in(Path(file), evaluation, other_folds=bool(split or folds))
     if name is None:
         return scores_of(evaluation, sample_of(evaluation, [answers]))
+    if seed < 0:
+        raise UserError("a seed cannot be negative")
     stamps = {config: evaluation.corpus.stored.digest}
     setup = Setup("submitted", {}, evaluation.task, evaluation.end_to_end, tuple(trained_on or [NOT_STATED]), stamps)
     folder = Path(results) / config / result_files.checked_name(name)

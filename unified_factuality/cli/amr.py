@@ -3,16 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
-
 from unified_factuality.cli.options import Data, Json
-from unified_factuality.cli.output import print_json
+from unified_factuality.cli.output import print_bytes, print_json
+from unified_factuality.cli.parameters import Argument, Option
 from unified_factuality.errors import UserError
 from unified_factuality.progress import say
 
 
 def sentences(
-    configs: Annotated[list[str], Argument(metavar="CONFIG...")],
+    configs: Annotated[list[str], Argument(metavar="CONFIG")],
     output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Default: stdout.")] = None,
     force: Annotated[bool, Option("--force", help="Replace FILE.")] = False,
     data: Data = None,
@@ -32,4 +31,4 @@ def sentences(
     if json:
         print_json(found)
     elif not output:
-        echo(content, nl=False)
+        print_bytes(content)

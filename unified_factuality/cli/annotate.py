@@ -2,64 +2,62 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
-
-from typer import Argument, Option, echo, style
+from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 
 import unified_factuality as uf
 from unified_factuality.cli.options import Json
+from unified_factuality.cli.output import print_bytes
+from unified_factuality.cli.parameters import Argument, Option
 from unified_factuality.errors import UserError
 from unified_factuality.progress import say
 
 if TYPE_CHECKING:
     from unified_factuality.schema.records import Document, Mention
 
-_COLOURS = {"CT+": "green", "PS+": "cyan", "Uu": "yellow", "PS-": "magenta", "CT-": "red"}
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_COLOURS = {"CT+": 32, "PS+": 36, "Uu": 33, "PS-": 35, "CT-": 31}  # ANSI green, cyan, yellow, magenta and red
 
 
-class Format(StrEnum):
-    view = "view"
-    jsonl = "jsonl"
-    conll = "conll"
+Format = Literal["view", "jsonl", "conll"]
 
 
 def annotate(
-    files: Annotated[list[Path] | None, Argument(metavar="[FILE]...", help="Plain text. Default, or -: stdin.")] = None,
+    files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Plain text. Default, or -: stdin.")] = None,
     model: Annotated[
         str | None, Option(metavar="DIR", help="A saved model, or its name on the Hub. Default: the rules.")
     ] = None,
     event: Annotated[
         str | None, Option(metavar="SENTENCE", help="Give each file's verdict on this event, by a document model.")
     ] = None,
-    format: Annotated[Format, Option(help="A view for reading, documents in our schema, or CoNLL.")] = Format.view,
+    format: Annotated[Format, Option(help="A view for reading, documents in our schema, or CoNLL.")] = "view",
     lines: Annotated[bool, Option("--lines", help="Each line is one sentence.")] = False,
     language: Annotated[str | None, Option(metavar="CODE", help="Default: en or zh, by the script.")] = None,
     json: Json = False,
 ) -> None:
     """Find the events in raw text, and say how factual each is."""
-    if format == Format.conll and (json or event is not None):
+    if format == "conll" and (json or event is not None):
         raise UserError(f"--format conll does not go with {'--json' if json else '--event'}")
     sources = [_stdin() if str(file) == "-" else file for file in files or [Path("-")]]
     for source in sources:
         if isinstance(source, Path) and not source.is_fifo():
             source.open("rb").close()  # a mistyped name fails before any work
     documents = uf.annotate(sources, model, event=event, lines=lines, language=language)
-    if format == Format.view and not json:
+    if format == "view" and not json:
         for document in documents:
             view = _events(document) if event is None else _verdict(document)
-            echo("\n".join(view) + "\n", color=False if os.environ.get("NO_COLOR") else None)
+            print("\n".join(view) + "\n", flush=True)
         return
     from unified_factuality.writers.conll import conll_text
     from unified_factuality.writers.documents import jsonl_bytes
 
-    parts = (conll_text(d).encode() if format == Format.conll else jsonl_bytes([d]) for d in documents)
-    for part in _array(parts) if json and format == Format.view else parts:
-        echo(part, nl=False)
+    parts = (conll_text(d).encode() if format == "conll" else jsonl_bytes([d]) for d in documents)
+    for part in _array(parts) if json and format == "view" else parts:
+        print_bytes(part)
 
 
 def _stdin() -> TextIO:
@@ -80,11 +78,13 @@ def _array(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 def _plain(text: str) -> str:
     """Control characters in a text must not drive the terminal."""
-    return "".join(character if character.isprintable() else "\ufffd" for character in text)
+    return _CONTROLS.sub("\ufffd", text)
 
 
 def _coloured(text: str, label: str | None) -> str:
-    return style(_plain(text), fg=_COLOURS[label or "Uu"], bold=True)
+    if os.environ.get("NO_COLOR") or not sys.stdout.isatty():
+        return _plain(text)
+    return f"\x1b[{_COLOURS[label or 'Uu']}m\x1b[1m{_plain(text)}\x1b[0m"
 
 
 def _events(document: "Document") -> Iterator[str]:

@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
-
 import unified_factuality as uf
 from unified_factuality.cli.options import Data, Json, pairs
 from unified_factuality.cli.output import print_json, print_table
+from unified_factuality.cli.parameters import Argument, Option
 from unified_factuality.errors import UserError
 from unified_factuality.progress import say
 
@@ -141,7 +140,7 @@ def score(
     end_to_end: EndToEnd = False,
     name: Annotated[str | None, Option(help="Also file the predictions under this name, for the leaderboard.")] = None,
     trained_on: Annotated[Many, Option(metavar="LIST", help="With --name: what the system was trained on.")] = None,
-    seed: Annotated[int, Option(min=0, help="With --name: the seed of this run.")] = 0,
+    seed: Annotated[int, Option(help="With --name: the seed of this run.")] = 0,
     results: Results = _RESULTS,
     data: Data = None,
     json: Json = False,
@@ -165,7 +164,7 @@ def score(
 
 def compare(
     systems: Annotated[
-        list[str], Argument(metavar="[CONFIG] A B", help="Prediction files, or results by folder or name.")
+        list[str], Argument(metavar="SYSTEM", help="[CONFIG] A B: prediction files, or results by folder or name.")
     ],
     config: Annotated[str | None, Option(help="Needed for names and for CoNLL; may also come first.")] = None,
     split: ScoreSplit = None,

@@ -5,17 +5,16 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
-
 import unified_factuality as uf
 from unified_factuality.cli.options import Data, Json
 from unified_factuality.cli.output import print_json, print_table
+from unified_factuality.cli.parameters import Argument, Option
 from unified_factuality.progress import say
 
 if TYPE_CHECKING:
     from unified_factuality.inspection.overlaps import Share
 
-Configs = Annotated[list[str] | None, Argument(metavar="[CONFIG]...", help="Default: all in the store.")]
+Configs = Annotated[list[str] | None, Argument(metavar="CONFIG", help="Default: all in the store.")]
 _CASES_SHOWN = 3
 _FAULTS_SHOWN = 200
 
@@ -137,4 +136,4 @@ def validate(
             else f"{found.path}: valid, {records}"
         )
     if count:
-        raise Exit(1)
+        raise SystemExit(1)

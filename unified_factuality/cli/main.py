@@ -1,16 +1,16 @@
 """Assembles the commands, and turns every fault that a user can mend into one message."""
 
+import gc
 import io
 import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
-import typer
-
+from unified_factuality.cli.parameters import call
 from unified_factuality.errors import UserError
 
-# Command: module and function. Only the command that is run gets imported and built.
+# Command: module and function. Only the command that is run gets imported.
 _COMMANDS = {
     "demo": "corpora.demo",
     "convert": "corpora.convert",
@@ -40,32 +40,20 @@ def _function(path: str) -> Callable[..., None]:
     return function
 
 
-def _app(commands: dict[str, str], description: str | None = None) -> typer.Typer:
-    app = typer.Typer(
-        help=description,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    for name, path in commands.items():
-        app.command(name, context_settings={"help_option_names": ["-h", "--help"]})(_function(path))
-    return app
-
-
-def _chosen(arguments: list[str]) -> tuple[typer.Typer, list[str]]:
-    """The smallest app that serves these arguments, and the words that named it."""
-    bench = arguments[:1] == ["bench"]
-    commands, name = (_BENCH, arguments[1:2]) if bench else (_COMMANDS, arguments[:1])
-    if name and name[0] in commands:
-        return _app({name[0]: commands[name[0]]}), arguments[: 1 + bench]
-    bench_app = _app(_BENCH, "Train, score and rank systems.")
-    if bench:
-        return bench_app, ["bench"]
-    app = _app(_COMMANDS, "Event factuality corpora in one schema, and their benchmark.")
-    app.add_typer(bench_app, name="bench")
-    return app, []
+def _dispatch(commands: dict[str, str], program: str, arguments: Sequence[str]) -> None:
+    name = arguments[0] if arguments else "--help"
+    if name in commands:
+        return call(_function(commands[name]), f"{program} {name}", arguments[1:])
+    if name == "bench" and commands is _COMMANDS:
+        return _dispatch(_BENCH, f"{program} bench", arguments[1:])
+    summaries = {command: _function(path).__doc__ for command, path in commands.items()}
+    if commands is _COMMANDS:
+        summaries["bench"] = "Train, score and rank systems."
+    if name not in ("-h", "--help"):
+        raise UserError(f"{program} has no command {name!r}", hint=f"Its commands are {', '.join(summaries)}.")
+    print(f"usage: {program} COMMAND [--help]\n")
+    for command, summary in summaries.items():
+        print(f"  {command:13}{summary}")
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -74,10 +62,13 @@ def main(arguments: Sequence[str]) -> None:
         if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
             stream.reconfigure(errors="backslashreplace")  # a locale that lacks a character is no reason to fail
     try:
-        app, words = _chosen(list(arguments))
-        app(list(arguments[len(words) :]), prog_name=" ".join(["uf", *words]))
+        _dispatch(_COMMANDS, "uf", arguments)
+        sys.stdout.flush()
     except UserError as error:
         sys.exit(f"error: {error}")
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
         sys.exit(f"error: {UserError(cause, error.filename)}")
@@ -85,15 +76,30 @@ def main(arguments: Sequence[str]) -> None:
         sys.exit("error: out of memory")
     except KeyboardInterrupt:
         sys.exit(130)
+    sys.exit(0)
+
+
+def _as_process(arguments: list[str]) -> None:
+    """With savings that only a process of our own may make."""
+    gc.set_threshold(100_000)  # most of what we allocate is acyclic, and imports alone set off hundreds of collections
+    if arguments[:1] == ["convert"] and not {"-h", "--help"} & {*arguments}:
+        # Arrow imports NumPy if it can, which takes longer than its own import. Converting needs none of that.
+        sys.modules["numpy"] = None  # type: ignore[assignment]
+        import_module("pyarrow.parquet")
+        del sys.modules["numpy"]
+    try:
+        main(arguments)
+    finally:
+        gc.freeze()  # spares the exit a last collection
 
 
 def uf() -> None:
-    main(sys.argv[1:])
+    _as_process(sys.argv[1:])
 
 
 def uf_convert() -> None:
-    main(["convert", *sys.argv[1:]])
+    _as_process(["convert", *sys.argv[1:]])
 
 
 def uf_bench() -> None:
-    main(["bench", *sys.argv[1:]])
+    _as_process(["bench", *sys.argv[1:]])

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from unified_factuality.cli.parameters import Option
 from unified_factuality.errors import UserError
 
 DATA_HELP = "The store. Default: $UF_DATA, else ./unified_factuality."
-Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help=DATA_HELP)]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
+Data = Annotated[Path | None, Option("--data", metavar="DIR", help=DATA_HELP)]
+Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 
 
 def pairs(values: Iterable[str] | None, option: str) -> dict[str, str]:

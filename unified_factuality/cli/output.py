@@ -1,6 +1,7 @@
 """Prints JSON and plain tables."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 
 
@@ -11,6 +12,12 @@ def print_json(value: object) -> None:
     import msgspec
 
     print(json.dumps(msgspec.to_builtins(value, enc_hook=os.fspath, str_keys=True), indent=2))
+
+
+def print_bytes(content: bytes) -> None:
+    """For files on stdout, which are UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

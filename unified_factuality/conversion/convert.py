@@ -14,12 +14,11 @@ from unified_factuality.conversion.recognition import Batch, recipes_called, rec
 from unified_factuality.conversion.spool import Spool
 from unified_factuality.errors import UserError
 from unified_factuality.readers.drafts import Options, Reading, language_code
-from unified_factuality.readers.files import SAMPLE_MARK, SPLIT_NAMES, File
+from unified_factuality.readers.files import SAMPLE_MARK, File, split_named
 from unified_factuality.readers.formats import FIELDS, READERS
 from unified_factuality.schema.recipes import Config, Recipe, known_configs, own_recipe, read_recipe
-from unified_factuality.schema.text import short_hash
 from unified_factuality.store import writing
-from unified_factuality.store.manifest import Input, Stored
+from unified_factuality.store.manifest import Input, Stored, digest_of
 from unified_factuality.store.reading import Folder, Store
 
 PathLike = str | os.PathLike[str]
@@ -63,10 +62,8 @@ def convert(
     Nothing is written unless all of the input is good.
     """
     inputs = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    if split is not None and split.lower() not in SPLIT_NAMES:
-        raise UserError(f"unknown split {split!r}; expected train, validation or test")
     renames = {ours.strip().lower(): theirs for ours, theirs in (fields or {}).items()}
-    options = Options(language and language_code(language), SPLIT_NAMES.get((split or "").lower()), renames)
+    options = Options(language and language_code(language), split_named(split) if split else None, renames)
     named = _named_recipes(corpus, name, recipe, options)
     wanted = _wanted([download] if isinstance(download, str) else download, named if recipe else [])
     if not inputs and not wanted:
@@ -154,7 +151,7 @@ def _read(batch: Batch, options: Options, work: _Work) -> None:
 def _stage(config: str, work: _Work) -> Stored:
     spool, reading = work.spools[config], work.readings[config]
     shards = {split: writing.stage(config, split, lines, work.scratch) for split, lines in spool.splits()}
-    digest = short_hash(" ".join(shard.path for shard in shards.values()))
+    digest = digest_of(shards)
     found = spool.counts | reading.tallies[config]
     counts = {key: spool.counts[key] for key in list(spool.counts)[:4]} | dict(sorted(found.items()))
     files = reading.inputs[config]

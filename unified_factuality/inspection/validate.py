@@ -19,8 +19,9 @@ from unified_factuality.inspection.faults import document_faults
 from unified_factuality.resources import shipped
 from unified_factuality.schema.records import Document
 from unified_factuality.store import manifest
+from unified_factuality.store.manifest import digest_of
 from unified_factuality.store.reading import Store
-from unified_factuality.store.verifying import digest_of, files_named_by, verified
+from unified_factuality.store.verifying import files_named_by, verified
 from unified_factuality.textfiles import lines
 
 SCHEMAS = ("document", "prediction", "result", "recipe")
@@ -165,7 +166,7 @@ def _check_store(store: Store, found: Validation) -> None:
     elif named != files:
         found.add(card, None, "configs", f"the card and the manifest disagree on {', '.join(sorted(named ^ files))}")
     for config, stored in store.configs.items():
-        if stored.digest != digest_of(stored):
+        if stored.digest != digest_of(stored.shards):
             found.add(listing, None, f"configs.{config}.digest", "it is not the digest of the config's files")
         counts, ids, faults_before = Counter[str](), set[str](), len(found.faults)
         for split, shard in stored.shards.items():

@@ -18,6 +18,12 @@ SPLIT_NAMES: dict[str, Split] = {
 SAMPLE_MARK = b"INVENTED_SAMPLE"
 
 
+def split_named(name: object) -> Split:
+    if (split := SPLIT_NAMES.get(str(name).strip().lower())) is None:
+        raise UserError(f"unknown split {name!r}; expected train, validation or test")
+    return split
+
+
 def words(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", name.lower())
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from unified_factuality.errors import UserError
 from unified_factuality.readers.drafts import Draft, Entry, Reading
-from unified_factuality.readers.files import SPLIT_NAMES, File
+from unified_factuality.readers.files import SPLIT_NAMES, File, split_named
 from unified_factuality.readers.grouping import grouped
 from unified_factuality.schema.labels import LABELS, label_of
 from unified_factuality.schema.records import Sentence, Span, Split
@@ -89,9 +89,7 @@ def _rows(file: File, reading: Reading) -> Iterator[_Row]:
         try:
             if not isinstance(row.get("text"), str):
                 raise UserError(f"the row has no text; its fields are {', '.join(row)}")
-            split = SPLIT_NAMES.get(str(row["split"]).strip().lower()) if "split" in row else reading.options.split
-            if "split" in row and split is None:
-                raise UserError(f"unknown split {row['split']!r}; expected train, validation or test")
+            split = split_named(row["split"]) if "split" in row else reading.options.split
             if split is None and file.path.stem.lower() in SPLIT_NAMES:
                 split = reading.split(file)
             span, value = _span(row), _value(row, file, line, reading)

@@ -7,8 +7,9 @@ from unified_factuality.errors import UserError
 from unified_factuality.schema.recipes import known_configs
 from unified_factuality.sharing.terms import origins, terms_of
 from unified_factuality.sharing.traces import PASSAGE, SENTENCE, Text, Trace, remembered
+from unified_factuality.store.manifest import digest_of
 from unified_factuality.store.reading import Store
-from unified_factuality.store.verifying import digest_of, verified
+from unified_factuality.store.verifying import verified
 
 
 def held_back(store: Store, include: Collection[str]) -> dict[str, str]:
@@ -26,7 +27,7 @@ def held_back(store: Store, include: Collection[str]) -> dict[str, str]:
         documents = [document for split in stored.shards for document in verified(store, config, split)]
         if origin := next(origins(stored, documents), None):
             return f"it was made from {origin}, whose licence is restricted"
-        if config in known_configs() and known_configs()[config].configs[config].digest == digest_of(stored):
+        if config in known_configs() and known_configs()[config].configs[config].digest == digest_of(stored.shards):
             return None  # the published corpus itself: whatever it shares with others is its own to give
         # An open corpus has its makers' word for its text, so a longer stock phrase is let through.
         text, long_sentence = Text(documents), PASSAGE if terms_of(config, stored) == "open" else SENTENCE

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from unified_factuality.errors import UserError
 from unified_factuality.schema.recipes import Name, Recipe
 from unified_factuality.schema.records import Split
+from unified_factuality.schema.text import short_hash
 
 FORMAT_VERSION = 1
 MANIFEST = "data/manifest.json"
@@ -23,6 +24,15 @@ class Shard(Struct, frozen=True):
     path: Annotated[str, Meta(pattern=f"^{PARQUET}$")]
     sha256: str
     documents: int
+
+
+def shard_path(config: str, split: Split, rows_sha256: str) -> str:
+    return f"data/{config}/{split}-{rows_sha256[:16]}.parquet"
+
+
+def digest_of(shards: dict[Split, Shard]) -> str:
+    """A config's digest. The names of its files hold those of their rows."""
+    return short_hash(" ".join(shard.path for shard in shards.values()))
 
 
 class Input(Struct, frozen=True):

@@ -8,8 +8,7 @@ import pyarrow
 
 from unified_factuality.errors import UserError
 from unified_factuality.schema.records import Document, Split
-from unified_factuality.schema.text import short_hash
-from unified_factuality.store.manifest import PARQUET, Stored
+from unified_factuality.store.manifest import PARQUET, shard_path
 from unified_factuality.store.reading import Store
 
 
@@ -20,15 +19,10 @@ def verified(store: Store, config: str, split: Split) -> list[Document]:
         documents = list(store.stream(config, split))
     except (pyarrow.ArrowException, msgspec.ValidationError, LookupError, TypeError) as error:
         raise UserError(f"the file does not hold documents: {error}", store.folder / shard.path, hint=hint) from error
-    digest = hashlib.sha256(msgspec.json.Encoder().encode_lines(documents)).hexdigest()[:16]
-    if shard.path != f"data/{config}/{split}-{digest}.parquet" or len(documents) != shard.documents:
+    digest = hashlib.sha256(msgspec.json.Encoder().encode_lines(documents)).hexdigest()
+    if shard.path != shard_path(config, split, digest) or len(documents) != shard.documents:
         raise UserError(f"the rows are not those written for {config}", store.folder / shard.path, hint=hint)
     return documents
-
-
-def digest_of(stored: Stored) -> str:
-    """The config's digest by the names of its files, which `verified` ties to their rows."""
-    return short_hash(" ".join(shard.path for shard in stored.shards.values()))
 
 
 def files_named_by(card: str) -> set[str]:

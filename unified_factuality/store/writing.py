@@ -32,7 +32,7 @@ def stage(config: str, split: Split, lines: Iterable[bytes], staging: Path) -> S
 
     (staging / "data" / config).mkdir(parents=True, exist_ok=True)
     parquet.write(counted(), staging / "draft")
-    name = f"data/{config}/{split}-{digest.hexdigest()[:16]}.parquet"
+    name = manifest.shard_path(config, split, digest.hexdigest())
     with (staging / "draft").replace(staging / name).open("rb") as file:
         return Shard(name, hashlib.file_digest(file, "sha256").hexdigest(), count)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers.files import SPLIT_NAMES
+from unified_factuality.readers.files import split_named
 from unified_factuality.schema.records import Document, Split
 from unified_factuality.store.reading import Store
 
@@ -21,6 +21,5 @@ def chosen_configs(store: Store, names: str | Iterable[str] = ()) -> list[str]:
 def chosen_splits(store: Store, config: str, split: str | None = None) -> dict[Split, list[Document]]:
     if split is None:
         return store.splits(config)
-    if (name := SPLIT_NAMES.get(split.lower())) is None:
-        raise UserError(f"unknown split {split!r}; expected train, validation or test")
+    name = split_named(split)
     return {name: list(store.stream(config, name))}
