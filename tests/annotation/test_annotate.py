@@ -7,8 +7,10 @@ import pytest
 
 from tests.annotation import models
 from tests.baselines.building import needs_spacy
+from tests.neural.tiny import tiny_encoder
 from unified_factuality import annotate
 from unified_factuality.errors import UserError
+from unified_factuality.models import parsing
 from unified_factuality.models.saved import Saved, save_model
 from unified_factuality.schema.checks import faults
 from unified_factuality.schema.records import Document
@@ -136,3 +138,18 @@ def test_bad_input_gets_one_message(uf, tmp_path, content, options, message):
     (tmp_path / "a.txt").write_bytes(content)
     outcome = uf("annotate", tmp_path / "a.txt", *options)
     assert (outcome.exit_code, outcome.stdout) == (1, "") and message in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("model", "config", "text", "event"),
+    [("encoder", "uw", TEXT, None), ("sdin", "dlef_zh", "工厂将关闭。工厂不会关闭。", "工厂关闭")],
+)
+def test_a_neural_model_needs_no_parser(uf, sample_store, tmp_path, monkeypatch, model, config, text, event):
+    monkeypatch.setattr(parsing, "_pipeline", lambda: pytest.fail("the parser ran"))
+    options = ["--encoder", tiny_encoder(tmp_path / "tiny", [text]), "--epochs", 1, "--save", tmp_path / "model"]
+    options += ["--data", sample_store, "--results", tmp_path / "results", *(["--folds", "0"] if event else [])]
+    assert uf("bench", "run", model, config, *options).exit_code == 0
+    document = next(annotate(text, tmp_path / "model", event=event))
+    assert len(document.sentences) == 2 and not list(faults(document))
+    if event:
+        assert sum(float(m.attributes[0].value) for m in document.mentions) == pytest.approx(1, abs=0.01)
