@@ -80,14 +80,18 @@ def check(language: str, sizes: tuple[int, int, int], **settings: Any) -> dict[s
     train, validation, test = generate(language, sizes)
     sdin = Sdin(**settings)
     models: dict[str, Model] = {"mention-vote": MentionVote(), "sdin": sdin}
-    scores, started = {}, time.process_time()
+    answers, started = {}, time.process_time()
     for name, model in models.items():
         with tempfile.TemporaryDirectory() as folder:
             model.fit(train, validation, Context("document", 0, Path(folder)))
-        scores[name] = document_f1(test, [p.label for p in model.predict([replace(d, label=None) for d in test])])
+        answers[name] = list(model.predict([replace(document, label=None) for document in test]))
+    scores = {name: document_f1(test, [answer.label for answer in found]) for name, found in answers.items()}
+    heaviest = (max(answer.weights or (), key=lambda weight: weight.weight) for answer in answers["sdin"])
+    deciding = sum(d.mentions[weight.sentence].label == d.label for d, weight in zip(test, heaviest, strict=True))
     return {
         "passed": scores["sdin"] >= scores["mention-vote"] + MARGIN,
         "micro_f1": scores,
+        "deciding_mention_weighs_most": deciding / len(test),
         **sdin.details,
         "cpu_seconds": round(time.process_time() - started),
         "threads": torch.get_num_threads(),
