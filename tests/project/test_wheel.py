@@ -12,8 +12,9 @@ import unified_factuality as uf
 ROOT = Path(__file__).parents[2]
 # The libraries of the extras are installed here, so they are made unimportable
 DEMO = """
-import sys
-sys.modules.update(dict.fromkeys(["torch", "transformers", "spacy", "sklearn", "scipy", "accelerate", "penman"]))
+from importlib.machinery import PathFinder
+extras, find = {"torch", "transformers", "spacy", "sklearn", "scipy", "accelerate", "penman"}, PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in extras else find(name, *rest)
 import unified_factuality as uf
 print(uf.__file__, len(uf.demo().documents))
 """

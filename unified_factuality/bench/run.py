@@ -114,7 +114,7 @@ def _filed(planned: Planned) -> Result:
         planned.setup,
         sample=planned.sample,
         train_seconds=round(sum(outcome.train_seconds for outcome in by_fit.values()), 2),
-        left_out=sum(outcome.left_out for outcome in outcomes),
+        left_out=max(outcome.left_out for outcome in outcomes),
         details=tuple(outcome.details for outcome in by_fit.values() if outcome.details),
     )
     result_files.write_result(planned.folder, result, answers.values())

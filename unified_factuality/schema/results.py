@@ -39,7 +39,7 @@ class Setup(Struct, frozen=True):
 
 
 class Result(Scores, frozen=True):
-    """`left_out` counts the training sentences that also occur in held-out data, over all folds."""
+    """`left_out` counts the training sentences that also occur in held-out data, in the fold with the most."""
 
     config: str
     name: str
