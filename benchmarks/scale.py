@@ -40,7 +40,7 @@ def commands(config: str) -> dict[str, list[str]]:
         "view": [uf, "view", config],
         "audit": [uf, "audit"],
         "validate": [uf, "validate"],
-        "export": [uf, "export", config, "-o", "out.csv"],
+        "export": [uf, "export", config, "-o", "out.jsonl"],
         "publish --to": [uf, "publish", "owner/name", "--to", "repository", "--include", config],
         "bench run": [uf, "bench", "run", "all-factual", config],
         "bench score": [uf, "bench", "score", config, answers],
@@ -86,7 +86,8 @@ def main(small: Path, words: Sequence[str]) -> None:
                 generated(shape, times, Path(folder))
                 costs = measured(Path(folder), "made", ["--recipe", f"{folder}/recipe.toml"], wanted)
                 columns[f"{shape} ×{times}"] = dict(costs)
-            print(f"{shape} ×{times} is done", file=sys.stderr)
+            seconds = {name: round(cost.cpu_seconds, 1) for name, cost in columns[f"{shape} ×{times}"].items()}
+            print(f"{shape} ×{times}: {seconds}", file=sys.stderr)
     rows = (
         [name, *(f"{costs[name].cpu_seconds:.1f} / {costs[name].megabytes:.0f}" for costs in columns.values())]
         for name in columns["smallest real"]

@@ -105,3 +105,10 @@ def test_copies_and_translations_share_a_fold():
     assert all(folds[str(at)] == folds[str(at + 40)] for at in range(40))
     shared = [key.native_id for key in keys[:40]]
     assert assign(keys[5:9], shared).items() <= assign(keys[:40], shared).items()
+
+
+def test_a_document_of_several_megabytes(tmp_path):
+    (text,) = synthetic.texts(1, 6000, 25, 1)
+    synthetic.dlef([text], tmp_path)
+    (document,) = convert(tmp_path, "dlef")
+    assert [m.label for m in document.mentions] == [label for line in text.lines for label in line.events.values()]

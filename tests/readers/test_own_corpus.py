@@ -100,3 +100,11 @@ def test_a_recipe_is_enough_for_a_known_format(tmp_path, converted):
     recipe.write_text('corpus = "news"\nformat = "word"\n[configs.news]\n')
     with pytest.raises(uf.UserError, match=r"recipe\.toml: not a valid recipe.*format"):
         converted(tmp_path, "news", recipe=recipe)
+
+
+def test_a_sentence_too_long_for_a_cell_is_not_exported_as_csv(tmp_path):
+    (tmp_path / "n.csv").write_text(f"text,trigger,score\nIt rained {'on and ' * 5000}on.,rained,3\n")
+    store = uf.convert(tmp_path / "n.csv", tmp_path / "store", name="mine").store
+    with pytest.raises(uf.UserError, match="32,767 characters"):
+        uf.export("mine", tmp_path / "out.csv", data=store)
+    assert uf.export("mine", tmp_path / "out.jsonl", data=store).mentions == 1

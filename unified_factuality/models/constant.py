@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from unified_factuality.errors import UserError
 from unified_factuality.models.protocol import Context
+from unified_factuality.models.state import read_state
 from unified_factuality.schema.predictions import Prediction, Task
 from unified_factuality.schema.records import Document
 
@@ -35,7 +36,7 @@ class AllFactual:
     @classmethod
     def load(cls, folder: Path) -> Self:
         model = cls()
-        model._of_documents, model._answer = json.loads((folder / "answer.json").read_text())
+        model._of_documents, model._answer = read_state(folder / "answer.json", tuple[bool, dict[str, Any]])
         return model
 
 

@@ -11,7 +11,8 @@ from unified_factuality.models.neural import trainer
 from unified_factuality.models.neural.hardware import predicting, seed_all
 from unified_factuality.models.neural.loading import load_encoder, load_heads, save_network
 from unified_factuality.models.protocol import Context
-from unified_factuality.models.sdin.fitting import default_encoder, document_f1, labelled, read_json
+from unified_factuality.models.sdin.fitting import default_encoder, document_f1, labelled
+from unified_factuality.models.state import read_state
 from unified_factuality.schema.labels import LABELS, Label
 from unified_factuality.schema.predictions import Prediction
 from unified_factuality.schema.records import Document
@@ -81,7 +82,7 @@ class DocEncoder:
     @classmethod
     def load(cls, folder: Path) -> Self:
         model = cls()
-        model._end_to_end, model._classifier = read_json(folder / FILE, bool), Classifier(folder)
+        model._end_to_end, model._classifier = read_state(folder / FILE, bool), Classifier(folder)
         load_heads(model._classifier, folder)
         return model
 

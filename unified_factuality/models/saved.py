@@ -9,6 +9,7 @@ import msgspec
 from unified_factuality.errors import UserError
 from unified_factuality.models.protocol import Model
 from unified_factuality.models.registry import MODELS, model_class
+from unified_factuality.models.state import read_state
 from unified_factuality.schema.predictions import Task
 
 RECORD = "uf_model.json"
@@ -37,10 +38,7 @@ def save_model(model: Model, saved: Saved, folder: Path) -> None:
 def read_record(folder: Path) -> Saved:
     if not (path := folder / RECORD).is_file():
         raise UserError(f"not a saved model: it has no {RECORD}", folder, hint="`uf-bench run --save DIR` writes one.")
-    try:
-        saved = msgspec.json.decode(path.read_bytes(), type=Saved)
-    except msgspec.DecodeError as error:
-        raise UserError(f"the record is damaged: {error}", path) from error
+    saved = read_state(path, Saved)
     if saved.format_version > FORMAT_VERSION:
         raise UserError("a newer release saved this model", path, hint="Upgrade unified_factuality.")
     return saved

@@ -13,5 +13,5 @@ State = TypeVar("State")
 def read_state(path: Path, kind: type[State]) -> State:
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, FileNotFoundError, UnicodeError) as error:
         raise UserError(f"the saved model is damaged: {error}", path) from error

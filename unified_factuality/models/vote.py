@@ -9,8 +9,8 @@ import msgspec
 
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.sdin.cues import Cue, read_cues
-from unified_factuality.models.sdin.fitting import read_json
 from unified_factuality.models.sdin.mentions import MentionFinder
+from unified_factuality.models.state import read_state
 from unified_factuality.schema.labels import LABELS, Label, inference_of
 from unified_factuality.schema.predictions import Prediction, Task, Weight
 from unified_factuality.schema.records import Document
@@ -63,5 +63,5 @@ class MentionVote:
     @classmethod
     def load(cls, folder: Path) -> Self:
         model = cls()
-        model._fitted = read_json(folder / FILE, Fitted)
+        model._fitted = read_state(folder / FILE, Fitted)
         return model

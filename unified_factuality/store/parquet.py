@@ -23,12 +23,10 @@ def _opened(path: Path, mode: str) -> pyarrow.NativeFile:
 
 
 def write(lines: Iterable[bytes], path: Path) -> None:
-    """Writes documents given as JSON lines. Arrow parses these several times faster than it walks Python objects."""
-    options = pyarrow.json.ParseOptions(explicit_schema=arrow_schema(), unexpected_field_behavior="error")
+    """Writes documents given as JSON lines."""
 
     def write_block(block: bytes) -> None:
-        whole = pyarrow.json.ReadOptions(block_size=len(block) + 1, use_threads=False)
-        writer.write_table(pyarrow.json.read_json(pyarrow.BufferReader(block), whole, options))
+        writer.write_table(_table(block))
 
     layout = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
     with (
@@ -43,6 +41,15 @@ def write(lines: Iterable[bytes], path: Path) -> None:
             previous.result()
             previous = thread.submit(write_block, block)
         previous.result()
+
+
+def _table(block: bytes) -> pyarrow.Table:
+    """Arrow's JSON reader is the quicker way, and frees the interpreter, but it refuses a line of a megabyte."""
+    try:
+        whole = pyarrow.json.ReadOptions(block_size=len(block) + 1, use_threads=False)
+        return pyarrow.json.read_json(pyarrow.BufferReader(block), whole, pyarrow.json.ParseOptions(arrow_schema()))
+    except pyarrow.ArrowInvalid:
+        return pyarrow.Table.from_pylist(msgspec.json.Decoder().decode_lines(block), arrow_schema())
 
 
 def _numbered(block: bytes, field: str, names: tuple[str, ...]) -> bytes:

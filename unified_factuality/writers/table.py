@@ -5,12 +5,14 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from unified_factuality.errors import UserError
 from unified_factuality.schema.records import Document, Split
 
 COLUMNS = (
     *("mention_id", "document", "split", "text", "trigger", "start", "end", "score", "label"),
     *("native_label", "inference_label", "document_label", "fold", "pieces"),
 )
+_CELL_CHARACTERS = 32_767  # Excel breaks a longer cell into further rows
 _FORMULA = re.compile(r"[\t\r]|['\s]*+[=+\-@＝＋－＠]")
 
 
@@ -34,6 +36,9 @@ def _rows(document: Document, split: Split) -> Iterator[list[object]]:
         text = document.sentences[mention.sentence].text
         cell = _as_text(text)
         start, end = min(span.start for span in mention.spans), max(span.end for span in mention.spans)
+        if len(cell) > _CELL_CHARACTERS:
+            cause = f"{mention.id} is in a sentence of more than the {_CELL_CHARACTERS:,} characters that a cell holds"
+            raise UserError(cause, hint="Export this config as jsonl.")
         shift = len(cell) - len(text)  # offsets count the cell as it is written
         native = mention.native_label or ""
         yield [

@@ -1,16 +1,10 @@
 """What the document-level models share when they are fitted and loaded."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TypeVar
-
-import msgspec
 
 from unified_factuality.errors import UserError
 from unified_factuality.models.sdin.cues import base_language
 from unified_factuality.schema.records import Document
-
-Record = TypeVar("Record")
 
 ENCODERS = {"en": "google-bert/bert-base-uncased", "zh": "google-bert/bert-base-chinese"}
 MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
@@ -35,10 +29,3 @@ def document_f1(documents: Sequence[Document], predicted: Sequence[str | None]) 
     from sklearn.metrics import f1_score  # slow to import, and `mention-vote` does without it
 
     return float(f1_score([d.label for d in documents], predicted, labels=SCORED, average="micro", zero_division=0))
-
-
-def read_json(path: Path, kind: type[Record]) -> Record:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
-    except (msgspec.DecodeError, FileNotFoundError) as error:
-        raise UserError(f"the saved model is damaged: {error}", path) from error

@@ -16,10 +16,11 @@ from unified_factuality.models.neural.loading import load_encoder, load_heads, s
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.sdin.cues import Cue, read_cues
 from unified_factuality.models.sdin.examples import Example, Group, groups_of
-from unified_factuality.models.sdin.fitting import default_encoder, document_f1, labelled, read_json
+from unified_factuality.models.sdin.fitting import default_encoder, document_f1, labelled
 from unified_factuality.models.sdin.joint import BOTH, Joint
 from unified_factuality.models.sdin.mentions import MentionFinder
 from unified_factuality.models.sdin.network import ABLATIONS, Output
+from unified_factuality.models.state import read_state
 from unified_factuality.schema.labels import INFERENCES, LABELS, inference_of
 from unified_factuality.schema.predictions import Prediction, Task, Weight
 from unified_factuality.schema.records import Document
@@ -114,7 +115,7 @@ class Sdin:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        fitted = read_json(folder / FILE, Fitted)
+        fitted = read_state(folder / FILE, Fitted)
         model = cls(layers=fitted.layers, without=",".join(fitted.without), max_mentions=fitted.max_mentions)
         model._build(fitted, folder)
         load_heads(model._joint, folder)
