@@ -24,23 +24,28 @@ def recognises(file: File) -> bool:
 def blocks(path: Path) -> Iterator[Block]:
     block: Block = []
     for line, text in lines(path):
-        if text[0] == "#":
-            continue
-        cells = [cell.strip() for cell in text.rstrip().split("\t")]
-        if cells == [""]:
+        if not (text := text.strip()):
             if block:
-                yield block
+                yield _checked(block, path)
             block = []
-            continue
+        elif text[0] != "#":
+            cells = text.split("\t")
+            block.append((line, [cell.strip() for cell in cells] if " " in text else cells))
+            if len(block) > limits.SENTENCE_CHARACTERS:
+                raise UserError(
+                    f"a sentence is past the limit of {limits.SENTENCE_CHARACTERS:,} characters", path, line
+                )
+    if block:
+        yield _checked(block, path)
+
+
+def _checked(block: Block, path: Path) -> Block:
+    for index, (line, cells) in enumerate(block):
         if len(cells) < 3:
             raise UserError(f"the row has {len(cells)} tab-separated columns, and needs 3 or more", path, line)
-        if cells[0] != str(len(block)):
-            raise UserError(f"the token's index is {cells[0]!r}, where {len(block)} is next", path, line)
-        if len(block) > limits.SENTENCE_CHARACTERS:
-            raise UserError(f"a sentence is past the limit of {limits.SENTENCE_CHARACTERS:,} characters", path, line)
-        block.append((line, cells))
-    if block:
-        yield block
+        if cells[0] != str(index):
+            raise UserError(f"the token's index is {cells[0]!r}, where {index} is next", path, line)
+    return block
 
 
 def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
@@ -62,7 +67,7 @@ def _sentence(block: Block, width: int, file: File, exhaustive: bool) -> Sentenc
             raise UserError(f"the row has {len(cells)} columns, and the file's first has {width}", file.path, line)
         if "" in cells:
             raise UserError(f"column {cells.index('') + 1} is empty", file.path, line)
-    _, tokens, _, *rest = zip(*(cells for _, cells in block), strict=True)
+    _, tokens, _, *rest = zip(*[cells for _, cells in block], strict=True)
     pos, heads, relations, lemmas = [() if set(column) == {"_"} else column for column in [*rest, *[()] * 4][:4]]
     for (line, _), head in zip(block, heads, strict=False):
         if not (head.isdecimal() and float(head) < len(block)):

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from unified_factuality.schema.arrow import CLASSES, name_classes
 
 _HEADER = ("id", "split", "corpus", "language", "fold")
 _LABELS = ("score", "label", "native_label")
+_ONLY_TEXT = pa.list_(pa.struct({"text": pa.string()}))  # tokens and parses are most of a row
 
 
 def _rows(dataset: Any) -> Iterator[dict[str, Any]]:
@@ -16,15 +18,18 @@ def _rows(dataset: Any) -> Iterator[dict[str, Any]]:
     for split, part in dataset.items() if isinstance(dataset, Mapping) else [(dataset.split, dataset)]:
         name = None if split is None else str(split)
         for batch in part.with_format("arrow").iter(batch_size=1000):
-            for row in batch.to_pylist():
+            at = batch.schema.get_field_index("sentences")
+            for row in batch.set_column(at, "sentences", batch["sentences"].cast(_ONLY_TEXT)).to_pylist():
                 yield name_classes(row) | {"split": name}
 
 
 def _frame(rows: list[tuple[Any, ...]], columns: tuple[str, ...]) -> pd.DataFrame:
     types: dict[str, Any] = {"fold": "Int64", "score": "float64"}
+    types["sentence"] = object  # its mentions then share one string; pandas' own text type would copy it for each
     types |= {name: pd.CategoricalDtype(list(classes)) for name, classes in CLASSES.items()}
     types["document_label"] = types["label"]
-    return pd.DataFrame(rows, columns=list(columns)).astype({name: types[name] for name in columns if name in types})
+    values = zip(*rows, strict=True) if rows else [()] * len(columns)
+    return pd.DataFrame({name: pd.Series(v, dtype=types.get(name)) for name, v in zip(columns, values, strict=True)})
 
 
 def mentions(dataset: Any) -> pd.DataFrame:
