@@ -16,7 +16,13 @@ from importlib.machinery import PathFinder
 extras, find = {"torch", "transformers", "spacy", "sklearn", "scipy", "accelerate", "penman"}, PathFinder.find_spec
 PathFinder.find_spec = lambda name, *rest: None if name in extras else find(name, *rest)
 import unified_factuality as uf
+from unified_factuality.models.registry import MODELS
 print(uf.__file__, len(uf.demo().documents))
+for model in MODELS:  # each runs, or says what to install
+    try:
+        uf.run(model, "uw" if model not in ("sdin", "doc-encoder", "mention-vote") else "dlef_zh", data="uf-demo/unified_factuality")
+    except uf.UserError as error:
+        assert "[bench]" in str(error), error
 """
 
 

@@ -10,6 +10,9 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.svm import LinearSVR
 
 from unified_factuality.errors import UserError
 from unified_factuality.models.parsing import Parse, parsed_mentions
@@ -58,10 +61,6 @@ class Regression(ABC):
         return [row for _, row in rated], np.array([score for score, _ in rated], dtype=float)
 
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.feature_extraction import DictVectorizer
-        from sklearn.svm import LinearSVR
-
         (rows, scores), (held_rows, held_scores) = self._rated(train), self._rated(validation)
         if not rows:
             raise UserError("the training data has no mention with a score")
