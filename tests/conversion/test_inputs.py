@@ -73,3 +73,11 @@ def test_a_link_that_loops(sample, digests):
     clean = digests(folder)
     (folder / "again").symlink_to(folder)
     assert digests(folder) == clean
+
+
+def test_relative_paths(sample, tmp_path, monkeypatch):
+    (sample("uw") / "meantime").mkdir()
+    monkeypatch.chdir(tmp_path / "uw/meantime")
+    assert list(uf.convert("../train.conll").configs) == ["uw"]
+    monkeypatch.chdir(sample("dlef_v2"))
+    assert uf.convert(".").configs == uf.convert(".").configs  # the second time, with the store in the input

@@ -89,6 +89,9 @@ def test_factbank_rows_in_any_order(sample, converted):
     rows = table.read_text().splitlines(keepends=True)
     random.Random(0).shuffle(rows)
     table.write_text("".join(rows))
+    tokens = folder / "data/annotation/tokens_tml.txt"
+    rows = tokens.read_text().splitlines(keepends=True)
+    tokens.write_text("".join(rows[::2] + rows[1::2]))
     assert converted(folder, "factbank") == before
 
 

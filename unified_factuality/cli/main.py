@@ -44,6 +44,8 @@ def _dispatch(commands: dict[str, str], program: str, arguments: Sequence[str]) 
     name = arguments[0] if arguments else "--help"
     if name in commands:
         return call(_function(commands[name]), f"{program} {name}", arguments[1:])
+    if name == "--version":
+        return print(import_module("importlib.metadata").version("unified_factuality"))
     if name == "bench" and commands is _COMMANDS:
         return _dispatch(_BENCH, f"{program} bench", arguments[1:])
     summaries = {command: _function(path).__doc__ for command, path in commands.items()}

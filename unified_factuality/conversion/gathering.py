@@ -13,6 +13,7 @@ from typing import IO
 from unified_factuality import limits
 from unified_factuality.errors import UserError
 from unified_factuality.readers.files import File
+from unified_factuality.store.manifest import MANIFEST
 
 _ARCHIVES = (".zip", ".tgz", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
@@ -23,7 +24,7 @@ def _is_litter(name: str) -> bool:
 
 
 class Gatherer:
-    """Unpacks archives under `scratch`, never anywhere else."""
+    """Unpacks archives under `scratch`, never anywhere else. A store's own files are no input."""
 
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
@@ -56,7 +57,7 @@ class Gatherer:
                 if depth == limits.ARCHIVE_DEPTH:
                     raise UserError(f"archives are nested past the limit of {limits.ARCHIVE_DEPTH}", shown)
                 yield from self._walk(self._unpack(path, shown), shown, depth + 1)
-            elif path.is_file():
+            elif path.is_file() and not path.as_posix().endswith(MANIFEST):
                 yield File(path, shown)
 
     def _unpack(self, path: Path, shown: Path) -> Path:

@@ -159,6 +159,7 @@ def _as_in_2017(facts: Facts, tokens_file: File, reading: Reading) -> Iterator[E
     count = sum(dropped is None for _, dropped in runs())
     train, validation = round(0.68 * count), round(0.25 * count)
     ranks = iter(np.argsort(np.random.RandomState(42).permutation(count)).tolist())
+    repeats: Counter[str] = Counter()
     for run, dropped in runs():
         events = [(index, token) for index, token in enumerate(run) if token.event is not None]
         if dropped:
@@ -167,6 +168,8 @@ def _as_in_2017(facts: Facts, tokens_file: File, reading: Reading) -> Iterator[E
         rank = next(ranks)
         split: Split = "train" if rank < train else "validation" if rank < train + validation else "test"
         native_id = f"{run[0].file.removesuffix('.tml')}.{run[0].sentence}"
+        repeats[native_id] += 1
+        native_id += f".{repeats[native_id]}" * (repeats[native_id] > 1)  # its rows are not all together
         draft = Draft(reading, native_id, tokens_file, run[0].line, variant="2017", split=split)
         texts = tuple(token.text for token in run)
         draft.sentences.append(Sentence(str(run[0].sentence), " ".join(texts), texts))

@@ -1,6 +1,7 @@
 """An input file, and what its name and first bytes say about it."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,7 +43,7 @@ class File:
     @property
     def folders(self) -> tuple[str, ...]:
         """The names of the folders above it, nearest first."""
-        return self.shown.absolute().parts[-2::-1]
+        return tuple(os.path.abspath(self.shown).split(os.sep)[-2::-1])  # noqa: PTH100, PTH206  (keeps links' names, but no "..")
 
     @property
     def head(self) -> bytes:
