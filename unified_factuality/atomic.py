@@ -17,7 +17,8 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         draft.replace(path)
     except OSError as error:
-        if error.filename in (None, str(draft)):  # a full disk names no file, and the draft means nothing to a user
+        # A full disk names no file, and the draft means nothing to a user.
+        if error.filename is None or str(draft) in (str(error.filename), str(error.filename2)):
             error.filename = str(path)
         raise
     finally:

@@ -1,7 +1,6 @@
 """Serial, in processes and on a cluster: the same results, and a kill loses and repeats no finished job."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import distributed
+import psutil
 import pytest
 
 import unified_factuality as uf
@@ -28,11 +28,13 @@ def serial(here, monkeypatch):
     return (folder / "seed-0.jsonl").read_bytes()
 
 
-def signal_the_stalled(here, run, number):
+def signal_the_stalled(here, run, number, and_parent=False):
     while not (here / "log.stalled").is_symlink():
         assert run.poll() is None
         time.sleep(0.05)
-    os.kill(int(str((here / "log.stalled").readlink())), number)
+    stalled = psutil.Process(int(str((here / "log.stalled").readlink())))
+    for process in [stalled.parent()] * and_parent + [stalled]:
+        process.send_signal(number)
 
 
 def fits(here):
@@ -68,7 +70,8 @@ def test_a_dead_process_is_named(here, serial):
     assert predictions(here) == serial
 
 
-def test_a_cluster_that_loses_a_worker(here, serial):
+@pytest.mark.parametrize("whole_worker", [True, False])
+def test_a_cluster_that_loses_a_worker(whole_worker, here, serial):
     loopback = {
         "host": "127.0.0.1",
         "dashboard_address": None,
@@ -80,7 +83,7 @@ def test_a_cluster_that_loses_a_worker(here, serial):
         ) as cluster,
         subprocess.Popen([*COMMAND, "--scheduler", cluster.scheduler_address]) as run,
     ):
-        signal_the_stalled(here, run, signal.SIGKILL)
+        signal_the_stalled(here, run, signal.SIGKILL, and_parent=whole_worker)
         assert run.wait() == 0
     assert sorted(Counter(key for key, _ in fits(here)).values()) == [1] * 9 + [2]
     assert run.pid not in {pid for _, pid in fits(here)}

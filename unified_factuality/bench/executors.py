@@ -1,5 +1,6 @@
 """Where jobs run: here, in a pool of processes, or on a Dask cluster."""
 
+import multiprocessing
 import os
 import queue
 import shutil
@@ -81,6 +82,20 @@ def _in_processes(fits: Sequence[Fit], count: int) -> Iterator[None]:
             pool.shutdown(kill_workers=True)
 
 
+def _beside_worker(fit: Fit) -> None:
+    """In a child of the Dask worker, whose own threads draw from `random` and so would unseed the job."""
+    import loky
+
+    multiprocessing.current_process().daemon = False  # Dask's workers are daemons, which may have no children
+    for last_try in (False, True):
+        try:
+            loky.get_reusable_executor(1, timeout=5).submit(_execute_quietly, fit).result()
+            return
+        except BrokenExecutor:
+            if last_try:
+                raise
+
+
 def _on_cluster(fits: Sequence[Fit], address: str) -> Iterator[None]:
     try:
         import distributed
@@ -92,7 +107,7 @@ def _on_cluster(fits: Sequence[Fit], address: str) -> Iterator[None]:
         raise UserError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
         try:
-            for future in distributed.as_completed(client.map(_execute_quietly, fits, pure=False), loop=client.loop):
+            for future in distributed.as_completed(client.map(_beside_worker, fits, pure=False), loop=client.loop):
                 yield future.result()
-        except distributed.KilledWorker as error:
+        except (distributed.KilledWorker, BrokenExecutor) as error:
             raise UserError("one job keeps killing its worker, perhaps for want of memory", hint=_RESUME) from error

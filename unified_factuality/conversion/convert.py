@@ -2,8 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -72,8 +72,8 @@ def convert(
         options = Options(named[0].configs[corpus].language, options.split, options.fields)
     store = Store(output)
     writing.check_writable(store)
-    with tempfile.TemporaryDirectory(prefix="uf-") as scratch, ExitStack() as stack:
-        work, gatherer = _Work(Path(scratch), stack), Gatherer(Path(scratch))
+    with _scratch_folder() as scratch, ExitStack() as stack:
+        work, gatherer = _Work(scratch, stack), Gatherer(scratch)
         try:
             batches, passed_over = recognise({path: gatherer.files(path) for path in inputs}, named)
             for config, its_recipe in wanted.items():
@@ -86,11 +86,18 @@ def convert(
             if isinstance(error.file, Path):
                 error.file = gatherer.shown(error.file)
             raise
-        except OSError as error:
-            error.filename = error.filename or scratch  # a full disk names no file
-            raise
         writing.commit(store.folder, configs, work.scratch, replace)
     return Conversion(store.folder, configs, tuple(file.shown for file in passed_over))
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="uf-") as folder:
+        try:
+            yield Path(folder)
+        except OSError as error:
+            error.filename = error.filename or folder  # a full disk names no file
+            raise
 
 
 def _named_recipes(corpus: str | None, name: str | None, recipe: PathLike | None, options: Options) -> list[Recipe]:
