@@ -1,4 +1,4 @@
-"""Generated documents in each native format, for speed benchmarks and round-trip tests. No score on them is a result."""
+"""Generated documents in each native format, for benchmarks and round-trip tests. No score on them is a result."""
 
 import csv
 import json

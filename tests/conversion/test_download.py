@@ -40,7 +40,8 @@ def mirror(monkeypatch, tmp_path):
 
 def download(tmp_path, *folders):
     sources = "".join(
-        f'[[configs.news.sources]]\nurl = "https://corpus.invalid/{folder}"\nfiles = {{ "e.xml" = "git-blob:{BLOB}" }}\n'
+        f'[[configs.news.sources]]\nurl = "https://corpus.invalid/{folder}"\n'
+        f'files = {{ "e.xml" = "git-blob:{BLOB}" }}\n'
         for folder in folders
     )
     (tmp_path / "recipe.toml").write_text(f'corpus = "news"\nformat = "dlef"\n{sources}')

@@ -19,8 +19,9 @@ import unified_factuality as uf
 from unified_factuality.models.registry import MODELS
 print(uf.__file__, len(uf.demo().documents))
 for model in MODELS:  # each runs, or says what to install
+    config = "dlef_zh" if model in ("sdin", "doc-encoder", "mention-vote") else "uw"
     try:
-        uf.run(model, "uw" if model not in ("sdin", "doc-encoder", "mention-vote") else "dlef_zh", data="uf-demo/unified_factuality")
+        uf.run(model, config, data="uf-demo/unified_factuality")
     except uf.UserError as error:
         assert "[bench]" in str(error), error
 """

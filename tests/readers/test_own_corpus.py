@@ -8,11 +8,13 @@ from unified_factuality.resources import shipped
 CLEAN = 'text,trigger,score\n"It rained, I think.",rained,1.5\nShe ran the branch.,ran,-2\n镇上下雨了,下雨,3\n'
 SAVED_OTHERWISE = {
     "semicolons": "text;trigger;score\nIt rained, I think.;rained;1,5\nShe ran the branch.;ran;−2\n镇上下雨了;下雨;3\n",
-    "tabs": "text\ttrigger\tscore\nIt rained, I think.\trained\t1.5\nShe ran the branch.\tran\t-2\n镇上下雨了\t下雨\t＋３．０\n",
+    "tabs": "text\ttrigger\tscore\nIt rained, I think.\trained\t1.5\n"
+    "She ran the branch.\tran\t-2\n镇上下雨了\t下雨\t＋３．０\n",
     "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "title and empty rows": "My notes,,\n\n" + CLEAN.replace("\n", "\n,,\n"),
     "headers": CLEAN.replace("text,trigger,score", " Text, TRIGGER ,Score"),
-    "offsets": 'text,start,end,score\n"It rained, I think.",3,9,1.5\nShe ran the branch.,4,7,-2\n镇上下雨了,2.0,4.0,3\n',
+    "offsets": 'text,start,end,score\n"It rained, I think.",3,9,1.5\n'
+    "She ran the branch.,4,7,-2\n镇上下雨了,2.0,4.0,3\n",
     "repeated row": CLEAN + "She ran the branch.,ran,-2.0\n",
 }
 
