@@ -53,7 +53,7 @@ class Sample:
         for generator, draws, documents in self._draws():
             picks = generator.integers(documents, size=(draws, documents)) + documents * np.arange(draws)[:, None]
             weights = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
-            chunks.append(self._fold_sums(weights + _TRACE, self.statistics))
+            chunks.append(self._fold_sums(weights.astype(float) + _TRACE, self.statistics))
         intervals: dict[str, tuple[float, float] | None] = {}
         for name, by_seed in self._mean_over_folds(np.concatenate(chunks, axis=-2)).items():
             values = np.sort(by_seed.mean(0))

@@ -20,7 +20,7 @@ from typing import Any
 import msgspec
 
 from unified_factuality.bench import result_files
-from unified_factuality.bench.planning import Request, plan
+from unified_factuality.bench.planning import Planned, Request, plan
 from unified_factuality.bench.published import Published, published
 from unified_factuality.bench.result_files import PathLike
 from unified_factuality.bench.run import Run, carry_out
@@ -75,7 +75,7 @@ def suite(
         found = msgspec.convert(tomllib.loads("".join(line for _, line in lines(path))), _Suite)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise UserError(f"not a valid suite: {error}", path) from error
-    store, planned, unused = Store(data), [], set(settings or ())
+    store, planned, unused = Store(data), list[Planned](), set(settings or ())
     for line in found.runs:
         own = {key: value for key, value in (settings or {}).items() if key in registry.defaults_of(line.model)}
         unused -= own.keys()

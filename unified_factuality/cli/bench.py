@@ -245,7 +245,7 @@ def suite(
     if json:
         return print_json({"title": done.title, "runs": list(map(_run_json, done.runs)), "published": done.published})
     metrics = list(dict.fromkeys(metric for each in done.runs for metric in each.scores.metrics))
-    print(f"{done.title}\n")
+    print(f"{done.title}. F1 runs from 0 to 1 here.\n")
     print_table(
         ("config", "system", *metrics), [(r.config, r.name, *map(r.scores.metrics.get, metrics)) for r in done.runs]
     )

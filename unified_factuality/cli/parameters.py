@@ -44,10 +44,9 @@ def _add(parser: argparse.ArgumentParser, parameter: inspect.Parameter) -> None:
         keywords |= {"action": "append"} if many else {}
         parser.add_argument(*flags, dest=parameter.name, required=required, **keywords | mark.keywords)
     else:
-        count = ("+" if required else "*") if many else (None if required else "?")
-        parser.add_argument(
-            parameter.name, **{"metavar": parameter.name.upper(), "nargs": count} | keywords | mark.keywords
-        )
+        keywords["nargs"] = ("+" if required else "*") if many else (None if required else "?")
+        keywords["metavar"] = parameter.name.upper()
+        parser.add_argument(parameter.name, **keywords | mark.keywords)
 
 
 def call(command: Callable[..., None], program: str, arguments: Sequence[str]) -> None:
