@@ -131,3 +131,10 @@ def test_sentence_limit(sample, refused):
     path = sample("dlef") / "english.xml"
     edit(path, "library", "x" * limits.SENTENCE_CHARACTERS)
     assert "past the limit of 100,000 characters" in refused(path)
+
+
+@pytest.mark.parametrize("rows", [0, 12])
+def test_a_cut_off_table_of_values_makes_no_labels(rows, sample, refused):
+    path = sample("factbank") / FACTS
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:rows]))
+    assert "has events, but no row here" in refused(path)

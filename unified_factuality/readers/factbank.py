@@ -66,6 +66,8 @@ def _by_author(
         pos = {(row.sentence, row.position, row.text): row.pos for row in rows if isinstance(row, Tagged)}
         draft = Draft(reading, name.removesuffix(".tml"), facts_file, None)
         events = dict(unread.pop(name, {}))
+        if not events and any(token.event for token in tokens):  # the 2017 variant would call them all Uu
+            raise UserError(f"{name} has events, but no row here", facts_file.path, hint="Is the table cut off?")
         for number, run in groupby(tokens, lambda token: token.sentence):
             _sentence(draft, list(run), events, pos, facts_file, tokens_file, str(number))
         _refuse_unplaced(events, facts_file)
