@@ -7,6 +7,7 @@ python benchmarks/encoder_speed.py train                 time to a correlation, 
 import argparse
 import json
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -122,6 +123,7 @@ class Race:
         pearson = float(np.corrcoef(gold, np.clip(predicted, -3, 3))[0, 1])
         wall, cpu = time.perf_counter() - self.wall, time.process_time() - self.cpu
         self.marks.append({"pearson": round(pearson, 4), "seconds": round(wall, 1), "cpu_seconds": round(cpu, 1)})
+        print(self.marks[-1], file=sys.stderr, flush=True)
         if pearson >= self.goal:
             raise Reached
         return pearson

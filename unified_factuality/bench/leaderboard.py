@@ -21,7 +21,8 @@ _METHOD = (
     "Every figure is rescored from a prediction file, on test data. Brackets hold 95% intervals from resampling "
     "documents. Systems share a rank (=) where a paired permutation test on the first metric cannot tell them from "
     "the best of that rank at the 5% level. Several seeds are averaged. Training time is wall time per seed, over "
-    "all folds, on the submitter's hardware. A dash is an undefined value."
+    "all folds, on the submitter's hardware, without that of a saved model that the run starts from. A dash is an "
+    "undefined value."
 )
 _INVENTED = "These tables are made from invented samples. They show the page's layout, and are not results."
 
@@ -138,7 +139,10 @@ def _across_corpora(tables: list[Table]) -> Iterator[_Section]:
     crossing = sorted(key for key, cells in grid.items() if cells.keys() != {key[1]} and key[1] != NOT_STATED)
     configs = [table.config for table in whole]
     rows = [[*map(_Cell, key), *(grid[key].get(config, _Cell("")) for config in configs)] for key in crossing]
-    notes = ["MAE / r. Training sentences that occur in the evaluated data are left out."]
+    notes = [
+        "MAE / r. Training sentences that occur in the evaluated data are left out. Where a row was trained on a "
+        "column's corpus, that cell's model may have been tuned on it last."
+    ]
     if rows:
         notes += dict.fromkeys(note for table in whole for note in table.notes)
         yield _Section("Across corpora", notes, ["system", "trained on", *configs], rows)

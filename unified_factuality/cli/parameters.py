@@ -1,6 +1,6 @@
 """A command's arguments, from its function's signature.
 
-Typer does the same, but importing it and building one command takes as long as converting a small corpus.
+Typer does the same, but importing it and building one command is a large part of a small conversion.
 """
 
 import argparse
