@@ -81,12 +81,13 @@ def leaderboard(
 
 
 def _figure(value: float | None) -> str:
-    return "–" if value is None else f"{value:.3f}"
+    """Rounded twice, so that a machine's last bits do not decide a value that ends in 5."""
+    return "–" if value is None else f"{round(value, 9):.3f}"
 
 
 def _metric(row: Row, name: str) -> _Cell:
     value, interval = row.scores.metrics[name], row.scores.intervals[name]
-    return _Cell(_figure(value), value, f"[{interval[0]:.3f}, {interval[1]:.3f}]" if interval else "")
+    return _Cell(_figure(value), value, f"[{_figure(interval[0])}, {_figure(interval[1])}]" if interval else "")
 
 
 def _duration(seconds: float | None) -> _Cell:
