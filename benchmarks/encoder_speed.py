@@ -11,10 +11,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -32,8 +31,7 @@ from transformers import (
 from unified_factuality.models.encoder import answers
 from unified_factuality.models.encoder.heads import for_raw_text
 from unified_factuality.models.encoder.model import Encoder
-from unified_factuality.models.encoder.network import Network
-from unified_factuality.models.encoder.windows import Item, Window, sentences_of, windows_of
+from unified_factuality.models.encoder.windows import Item, sentences_of, windows_of
 from unified_factuality.models.encoder.words import words_of
 from unified_factuality.models.neural import hardware
 from unified_factuality.models.neural.loading import ENCODER
@@ -42,6 +40,7 @@ from unified_factuality.schema.records import Document, Sentence
 from unified_factuality.store.reading import Store
 
 Report = dict[str, Any]
+Scores = tuple[Any, Any]  # gold and predicted
 Events = Sequence[Sequence[answers.Event]]
 
 
@@ -108,36 +107,15 @@ def annotation(folder: Path, count: int, batch_sizes: Sequence[int]) -> Report:
     return report
 
 
-class Reached(Exception):
-    """Ends a training at its goal."""
+def train_ours(base: str, epochs: int, train: list[Document], validation: list[Document]) -> Scores:
+    hardware.seed_all(0)
+    model = Encoder(base, epochs)
+    with tempfile.TemporaryDirectory() as folder:
+        model.fit(train, [], Context("mention", 0, Path(folder)))
+    return [m.score for d in validation for m in d.mentions], [answer.score for answer in model.predict(validation)]
 
 
-class Race:
-    """Notes the time and the correlation at each validation. The clock includes loading and tokenising."""
-
-    def __init__(self, goal: float) -> None:
-        self.goal, self.marks = goal, list[Report]()
-        self.wall, self.cpu = time.perf_counter(), time.process_time()
-
-    def mark(self, gold: Any, predicted: Any) -> float:
-        pearson = float(np.corrcoef(gold, np.clip(predicted, -3, 3))[0, 1])
-        wall, cpu = time.perf_counter() - self.wall, time.process_time() - self.cpu
-        self.marks.append({"pearson": round(pearson, 4), "seconds": round(wall, 1), "cpu_seconds": round(cpu, 1)})
-        print(self.marks[-1], file=sys.stderr, flush=True)
-        if pearson >= self.goal:
-            raise Reached
-        return pearson
-
-
-def train_ours(base: str, epochs: int, train: list[Document], validation: list[Document], race: Race) -> None:
-    def merit(network: Network, windows: Sequence[Window]) -> float:
-        return race.mark(*zip(*((m.score, s) for _, m, s in answers.mention_scores(network, windows)), strict=True))
-
-    with tempfile.TemporaryDirectory() as folder, patch.object(answers, "scoring_merit", merit):
-        Encoder(base, epochs).fit(train, validation, Context("mention", 0, Path(folder)))
-
-
-def train_stock(base: str, epochs: int, train: list[Document], validation: list[Document], race: Race) -> None:
+def train_stock(base: str, epochs: int, train: list[Document], validation: list[Document]) -> Scores:
     """All layers, lr 4e-5, batches of 16 grouped by length and padded per batch, fused AdamW, bf16 where there is."""
     tokenizer: Any = AutoTokenizer.from_pretrained(base)
 
@@ -160,10 +138,6 @@ def train_stock(base: str, epochs: int, train: list[Document], validation: list[
             loss = torch.nn.functional.smooth_l1_loss(outputs.logits[marked][:, 0].float(), labels[marked], beta=0.5)
             return (loss, outputs) if return_outputs else loss
 
-    def metrics(result: Any) -> Report:
-        marked = np.abs(result.label_ids) <= 3  # neither NaN nor the Trainer's own padding
-        return {"pearson": race.mark(result.label_ids[marked], result.predictions[marked][:, 0])}
-
     hardware.seed_all(0)
     model = AutoModelForTokenClassification.from_pretrained(base, num_labels=1)
     torch.nn.init.constant_(model.classifier.bias, 2.5)
@@ -182,26 +156,38 @@ def train_stock(base: str, epochs: int, train: list[Document], validation: list[
             optim="adamw_torch_fused",
             bf16=hardware.accelerator().mixed_precision == "bf16",
             use_cpu=hardware.device().type == "cpu",
-            eval_strategy="epoch",
             save_strategy="no",
             report_to="none",
             disable_tqdm=True,
         )
-        stock = Regression(model, arguments, collate, examples, held_out, compute_metrics=metrics)
+        stock = Regression(model, arguments, collate, examples)
         stock.remove_callback(PrinterCallback)
         stock.train()
+        result: Any = stock.predict(held_out)
+    marked = np.abs(result.label_ids) <= 3  # neither NaN nor the Trainer's own padding
+    return result.label_ids[marked], result.predictions[marked][:, 0]
 
 
-def training(base: str, epochs: int, goal: float, count: int | None) -> Report:
-    """Both validate after each epoch, and stop at the goal. `ratio` is null unless both reach it."""
+def training(base: str, most_epochs: int, goal: float, count: int | None) -> Report:
+    """Each way's shortest whole training that reaches the goal: one epoch, else two from the start, and so on.
+
+    The clock covers loading, tokenising, training and one validation. `ratio` is null unless both reach the goal.
+    """
     splits, report = Store().splits("uw"), dict[str, Any]()
+    train, validation = splits["train"][:count], splits["validation"][: count and count // 3]
     for name, way in {"ours": train_ours, "transformers_trainer": train_stock}.items():
-        race = Race(goal)
-        with suppress(Reached):
-            way(base, epochs, splits["train"][:count], splits["validation"][: count and count // 3], race)
-        report[name] = {"reached": race.marks[-1]["pearson"] >= goal, "epochs": race.marks}
-    ours, stock = (way["epochs"][-1]["seconds"] for way in report.values())
-    return report | {"ratio": round(ours / stock, 2) if all(way["reached"] for way in report.values()) else None}
+        tries = report[name] = []
+        for epochs in range(1, most_epochs + 1):
+            with timed(row := dict[str, Any](epochs=epochs)):
+                gold, predicted = way(base, epochs, train, validation)
+            pearson = float(np.corrcoef(gold, np.clip(predicted, -3, 3))[0, 1])
+            tries.append(row | {"pearson": round(pearson, 4), "reached": pearson >= goal})
+            print(name, tries[-1], file=sys.stderr, flush=True)
+            if pearson >= goal:
+                break
+    ours, stock = (tries[-1] for tries in report.values())
+    both = ours["reached"] and stock["reached"]
+    return report | {"ratio": round(ours["seconds"] / stock["seconds"], 2) if both else None}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -212,7 +198,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     annotate.add_argument("--sentences", type=int, default=500)
     annotate.add_argument("--batch-sizes", type=int, nargs="+", default=[8, 32])
     train.add_argument("--encoder", default="FacebookAI/roberta-base")
-    train.add_argument("--epochs", type=int, default=4, choices=range(2, 21), metavar="N")
+    train.add_argument("--epochs", type=int, default=4, choices=range(1, 21), metavar="N", help="the most to try")
     train.add_argument("--goal", type=float, default=0.87)
     train.add_argument("--sentences", type=int, help="train on so many, and validate on a third as many")
     given = parser.parse_args(arguments)

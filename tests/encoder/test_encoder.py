@@ -113,6 +113,23 @@ def test_tuning_adds_a_head_and_keeps_the_others(saved, tmp_path):
     assert error(tuned, corpus("other", 20, 1)) < 0.5
 
 
+def test_layers_cut_a_pretrained_encoder_but_never_a_saved_model(tiny, saved, tmp_path):
+    documents = corpus("uw", 10)
+    cut = fitted(tiny, tmp_path, documents, epochs=1, layers=1)
+    cut.save(tmp_path / "cut")
+    loaded = Encoder.load(tmp_path / "cut")
+    assert len(loaded.network.encoder.model.encoder.layer) == 1
+    assert list(loaded.predict(documents)) == list(cut.predict(documents))
+    assert len(fitted(saved, tmp_path, documents, epochs=1, layers=1).network.encoder.model.encoder.layer) == 2
+
+
+@pytest.mark.parametrize(("squared_below", "expected"), [(0, 2.0), (6, 1.0)])
+def test_the_loss_aims_at_the_median_or_the_mean(tiny, tmp_path, squared_below, expected):
+    same = [document("uw", at, ["Ann", "go"], {1: score}) for at, score in enumerate([2, 2, 2, -2] * 2)]
+    model = fitted(tiny, tmp_path, same, epochs=40, dropout=0, squared_below=squared_below)
+    assert next(model.predict(same)).score == pytest.approx(expected, abs=0.2)
+
+
 def test_only_exhaustive_sentences_teach_what_is_no_event(tiny, tmp_path):
     unmarked = [replace(each, mentions=()) for each in corpus("uw", 200, 1, exhaustive=False)]
     model = fitted(tiny, tmp_path, corpus("uw", 30) + unmarked, corpus("uw", 9, 2) + unmarked, "detection")
@@ -144,6 +161,8 @@ def test_raw_text_is_refused_by_a_model_that_cannot_score_it(tiny, tmp_path, tra
         (corpus("uw", 2), {"epochs": 0}, "with 0 epochs"),
         (corpus("uw", 2), {"batch_size": 0}, "batch_size"),
         (corpus("uw", 2), {"frozen": 6}, "frozen"),
+        (corpus("uw", 2), {"layers": 0}, "layers"),
+        (corpus("uw", 2), {"squared_below": -1}, "squared_below"),
         (corpus("uw", 2, 0, False), {"task": "detection"}, "not learnt to find"),
     ],
 )
@@ -223,4 +242,4 @@ def test_the_speed_benchmark_runs_and_its_pipeline_has_our_weights(sample_store,
     encoder_speed.main(["train", "--encoder", str(base), "--epochs", "2", "--goal", "2"])
     report = json.loads(capsys.readouterr().out)
     assert report["ratio"] is None
-    assert len(report["ours"]["epochs"]) == len(report["transformers_trainer"]["epochs"]) == 2
+    assert [[row["epochs"] for row in report[way]] for way in ("ours", "transformers_trainer")] == [[1, 2], [1, 2]]

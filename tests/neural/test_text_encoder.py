@@ -31,7 +31,7 @@ def folder(tmp_path_factory):
 def any_encoder(request, folder):
     sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
     ids = {"pad_token_id": 1, "bos_token_id": 2, "eos_token_id": 3, "cls_token_id": 2, "sep_token_id": 3}
-    config = AutoConfig.for_model(request.param, vocab_size=50, initializer_range=0.3, **sizes, **ids)
+    config = AutoConfig.for_model(request.param, vocab_size=200, initializer_range=0.3, **sizes, **ids)
     torch.manual_seed(0)
     encoder = TextEncoder(AutoModel.from_config(config), load_encoder(folder).tokenizer).eval()
     assert encoder.packs == (request.param in ("bert", "roberta", "xlm-roberta"))
@@ -126,6 +126,20 @@ def test_runs_cover_everything_once_within_their_budget(sizes, budget):
     runs = [sizes[run] for run in runs_of(sizes, budget)]
     assert [size for run in runs for size in run] == sizes
     assert all(len(run) == 1 or 0 <= sum(run) <= budget for run in runs)
+
+
+def test_an_encoder_cut_short_keeps_its_lower_layers_and_saves_so(any_encoder, tmp_path):
+    save_network(any_encoder, any_encoder, tmp_path / "whole")
+    cut = load_encoder(tmp_path / "whole", layers=2)
+    save_network(cut, cut, tmp_path / "cut")
+    ids = torch.tensor([[2, 7, 9, 3]])
+    whole, short = (
+        model(ids, output_hidden_states=True).hidden_states
+        for model in (any_encoder.model, load_encoder(tmp_path / "cut").model)
+    )
+    assert (len(whole), len(short)) == (4, 3)
+    torch.testing.assert_close(short[:2], whole[:2])
+    assert load_encoder(tmp_path / "whole", layers=9).model.config.num_hidden_layers == 3
 
 
 def test_a_saved_network_loads_as_an_encoder_and_whole(folder, tmp_path):

@@ -36,26 +36,31 @@ class _Stored(msgspec.Struct):
 
 
 class Encoder:
-    """`batch_size` counts sentences. `frozen` is the share of the layers, from the bottom, that is not trained.
+    """`batch_size` counts sentences. At most `layers` layers are kept, and the lower share `frozen` is not trained.
 
-    If `encoder` is a saved model of this class its heads are kept too, and with no epochs it answers as it did.
+    If `encoder` is a saved model of this class, all its layers and heads are kept: with no epochs it answers as it did.
     """
 
     tasks = ("mention", "detection")
 
     def __init__(
         self,
-        encoder: str = "FacebookAI/roberta-base",
+        encoder: str = "FacebookAI/roberta-large",
         epochs: int = 3,
         lr: float = 1e-4,
-        batch_size: int = 16,
-        frozen: float = 0.5,
+        batch_size: int = 8,
+        frozen: float = 0.67,
         dropout: float = 0.1,
+        layers: int = 18,
+        squared_below: float = 0.5,
     ) -> None:
         check_setting("batch_size", batch_size, 1)
         check_setting("frozen", frozen, 0, 1)
         check_setting("dropout", dropout, 0, 0.9)
+        check_setting("layers", layers, 1)
+        check_setting("squared_below", squared_below, 0)
         self.source, self.batch_size, self.frozen, self.dropout = encoder, batch_size, frozen, dropout
+        self.layers, self.squared_below = layers, squared_below
         self.recipe = Recipe(epochs, lr, "linear", warmup=0.06, weight_decay=0.01, clip=1.0, head_factor=5.0)
         self.task: Task = "mention"
         self.heads: list[Head] = []
@@ -111,7 +116,8 @@ class Encoder:
             raise UserError("with 0 epochs, --encoder must name a folder that `uf-bench run encoder --save` wrote")
         if not self.heads:
             raise UserError("the training data has no scored mentions")
-        self.network = Network(earlier.network.encoder if earlier else load_encoder(self.source), len(self.heads))
+        encoder = earlier.network.encoder if earlier else load_encoder(self.source, self.layers)
+        self.network = Network(encoder, len(self.heads))
         with torch.no_grad():
             for at, head in enumerate(self.heads):
                 if earlier:
@@ -131,11 +137,12 @@ class Encoder:
         merit = partial(answers.finding_merit if finding else answers.scoring_merit, self.network, held_out)
         encoder.set_dropout(self.dropout)
         encoder.freeze(self.frozen)
-        data = short_hash(repr((self.task, self.batch_size, self.dropout, examples, held_out)))
+        data = short_hash(repr((self.task, self.batch_size, self.dropout, self.squared_below, examples, held_out)))
         with encoder.remembering([window.ids for window in examples + held_out] if self.recipe.epochs > 1 else []):
             batches = partial(shuffled_batches, examples, self.batch_size)
             validate = merit if held_out else None
-            return train(self.network, self.recipe, batches, self.network.loss, validate, context, "encoder", data)
+            loss = partial(self.network.loss, squared_below=self.squared_below)
+            return train(self.network, self.recipe, batches, loss, validate, context, "encoder", data)
 
     def _labelled(self, documents: Iterable[Document], scoring: bool, finding: bool) -> list[Item]:
         """Only exhaustive sentences teach what is not an event."""

@@ -11,7 +11,6 @@ from unified_factuality.models.encoder.windows import Window
 from unified_factuality.models.neural.text_encoder import TextEncoder
 
 _LIMIT = 3.0
-_SQUARE_BELOW = 0.5  # larger errors cost their size, as in MAE
 _FINDING_WEIGHT = 2.0
 
 
@@ -42,13 +41,14 @@ class Network(nn.Module):
         outputs = (weights * vectors[:, None]).sum(-1) + self.bias.index_select(0, heads)
         return outputs[:, 0].index_select(0, ends).view(-1, 2).mean(1), outputs.index_select(0, words)
 
-    def loss(self, windows: Sequence[Window]) -> Tensor:
+    def loss(self, windows: Sequence[Window], squared_below: float) -> Tensor:
+        """Errors above `squared_below` cost their size, as in MAE."""
         scores, words = self.forward(windows)
         gold = scores.new_tensor([mention.score for w in windows for mention, _, _ in w.mentions])
         events = words.new_tensor([is_event for w in windows for _, _, is_event in w.words])
         # Going past the end of the scale is free where the answer is that end: the prediction is clamped to it.
         scores = torch.where((gold.abs() == _LIMIT) & (scores * gold.sign() > _LIMIT), gold, scores)
-        scoring = functional.smooth_l1_loss(scores, gold, reduction="sum", beta=_SQUARE_BELOW)
+        scoring = functional.smooth_l1_loss(scores, gold, reduction="sum", beta=squared_below)
         finding = functional.binary_cross_entropy_with_logits(words[:, 1], events, reduction="sum")
         return scoring / max(len(gold), 1) + _FINDING_WEIGHT * finding / max(len(events), 1)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
@@ -32,8 +33,15 @@ def _quietly() -> Iterator[None]:
             logging.enable_progress_bar()  # type: ignore[no-untyped-call]
 
 
-def load_encoder(name: str | Path) -> TextEncoder:
-    """In fp32, on the CPU. Code that comes with a model is never run."""
+def _keep_lower_layers(config: Any, layers: int) -> None:
+    for key, value in config.to_dict().items():
+        if isinstance(value, list) and len(value) == config.num_hidden_layers:  # a setting for each layer
+            setattr(config, key, value[:layers])
+    config.num_hidden_layers = layers
+
+
+def load_encoder(name: str | Path, layers: int | None = None) -> TextEncoder:
+    """In fp32, on the CPU, with at most `layers` layers, from the bottom. Code that comes with a model is never run."""
     folder = Path(name).expanduser()
     source = str(next((path for path in (folder / ENCODER, folder) if (path / "config.json").is_file()), name))
     if not str(name).strip() or (source == str(name) and folder.exists() and not (folder / "config.json").is_file()):
@@ -43,6 +51,8 @@ def load_encoder(name: str | Path) -> TextEncoder:
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
             if getattr(config, "is_encoder_decoder", False):
                 raise UserError(f"a {config.model_type} model has a decoder; an encoder alone is needed", name)
+            if layers is not None and layers < getattr(config, "num_hidden_layers", 0):
+                _keep_lower_layers(config, layers)
             tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
             model, report = AutoModel.from_pretrained(
                 source, config=config, dtype=float32, trust_remote_code=False, output_loading_info=True
