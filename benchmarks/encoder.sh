@@ -4,27 +4,59 @@
 set -eu
 RESULTS=${RESULTS:-benchmarks/results}
 JOINT=results/models/joint
+SMALL="--encoder FacebookAI/roberta-base --set layers=9"
 
 run() {
-    uf-bench run encoder "$@" --results "$RESULTS" --split validation
-    uf-bench run encoder "$@" --results "$RESULTS"
+    for split in ${SPLITS:-validation test}; do
+        uf-bench run encoder "$@" --results "$RESULTS" --split "$split"
+    done
+}
+
+# Validation only, and not for the board.
+try() {
+    uf-bench run encoder "$@" --results results/choices --split validation
 }
 
 tune() {
     run "$@" --encoder $JOINT --name encoder
 }
 
-for step in ${*:-joint uw meantime_2017 commitmentbank rp megaveridicality meantime detection cross}; do
+# Trains on the first config alone, and tests on all that are named.
+across() {
+    try "$2" $SMALL --epochs "$1" --save "results/models/small-$2"
+    shift
+    run "$@" --train-on "$1" --encoder "results/models/small-$1" --epochs 0 --name "encoder-small+train-on=$1"
+}
+
+choose() {
+    try uw --epochs 1
+    try uw --epochs 1 --set layers=16 --set frozen=0.75
+    try uw --epochs 1 --encoder FacebookAI/roberta-base
+    try uw --epochs 1 --encoder FacebookAI/xlm-roberta-base
+    try uw --epochs 1 --encoder answerdotai/ModernBERT-base --set layers=22 --set frozen=0.5
+    try uw --epochs 1 $SMALL
+    try uw --epochs 1 $SMALL --set squared_below=0.1
+}
+
+OTHERS="commitmentbank megaveridicality rp"
+for step in ${*:-joint uw meantime_2017 $OTHERS meantime detection unseen from-uw from-meantime_2017 from-uds_ih2}; do
     case $step in
+    choose) choose ;;
     # MEANTIME is left out: its two configs split the same text differently, and both start from this model.
-    joint) run uds_ih2 --train-on commitmentbank,megaveridicality,rp,uds_ih2,uw --epochs 1 --name encoder --save $JOINT ;;
-    uw) tune uw --epochs 2 --lr 6e-5 --save results/models/uw ;;
-    meantime_2017) tune meantime_2017 --epochs 3 --batch-size 8 ;;
-    commitmentbank) tune commitmentbank --epochs 2 --batch-size 8 ;;
+    joint)
+        run uds_ih2 --train-on commitmentbank,megaveridicality,rp,uds_ih2,uw --epochs 1 --batch-size 16 \
+            --set frozen=0.67 --name encoder --save $JOINT
+        ;;
+    uw) tune uw --epochs 1 --lr 6e-5 --save results/models/uw ;;
+    meantime_2017) tune meantime_2017 --epochs 3 ;;
+    commitmentbank) tune commitmentbank --epochs 2 ;;
     rp | megaveridicality) tune "$step" --epochs 1 ;;
-    meantime) tune meantime --epochs 1 --batch-size 8 --lr 3e-4 --set frozen=0.84 ;;
+    meantime) tune meantime --epochs 1 --lr 2e-4 --set frozen=0.84 ;;
     detection) run uw uds_ih2 --task detection --encoder $JOINT --epochs 0 --name encoder+task=detection ;;
-    cross) run meantime_2017 --train-on uw --encoder $JOINT --epochs 0 --name encoder-without-meantime ;;
+    unseen) run meantime_2017 --train-on uw --encoder $JOINT --epochs 0 --name encoder-without-meantime ;;
+    from-uw) across 1 uw meantime meantime_2017 uds_ih2 $OTHERS ;;
+    from-meantime_2017) across 3 meantime_2017 uw uds_ih2 $OTHERS ;;
+    from-uds_ih2) across 1 uds_ih2 uw meantime meantime_2017 $OTHERS ;;
     *) echo "no step is called $step" >&2 && exit 2 ;;
     esac
 done

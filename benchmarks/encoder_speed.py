@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -107,16 +108,16 @@ def annotation(folder: Path, count: int, batch_sizes: Sequence[int]) -> Report:
     return report
 
 
-def train_ours(base: str, epochs: int, train: list[Document], validation: list[Document]) -> Scores:
+def train_ours(base: str, epochs: int, train: list[Document], validation: list[Document], layers: int) -> Scores:
     hardware.seed_all(0)
-    model = Encoder(base, epochs)
+    model = Encoder(base, epochs, layers=layers)
     with tempfile.TemporaryDirectory() as folder:
         model.fit(train, [], Context("mention", 0, Path(folder)))
     return [m.score for d in validation for m in d.mentions], [answer.score for answer in model.predict(validation)]
 
 
 def train_stock(base: str, epochs: int, train: list[Document], validation: list[Document]) -> Scores:
-    """All layers, lr 4e-5, batches of 16 grouped by length and padded per batch, fused AdamW, bf16 where there is."""
+    """All layers, lr 6e-5, batches of 16 grouped by length and padded per batch, fused AdamW, bf16 where there is."""
     tokenizer: Any = AutoTokenizer.from_pretrained(base)
 
     def rows(documents: Sequence[Document]) -> Iterator[Report]:
@@ -147,7 +148,7 @@ def train_stock(base: str, epochs: int, train: list[Document], validation: list[
         arguments = TrainingArguments(
             folder,
             num_train_epochs=epochs,
-            learning_rate=4e-5,
+            learning_rate=6e-5,
             warmup_steps=0.06,
             weight_decay=0.01,
             per_device_train_batch_size=16,
@@ -168,14 +169,18 @@ def train_stock(base: str, epochs: int, train: list[Document], validation: list[
     return result.label_ids[marked], result.predictions[marked][:, 0]
 
 
-def training(base: str, most_epochs: int, goal: float, count: int | None) -> Report:
+def training(base: str, layers: int, most_epochs: int, goal: float, count: int | None) -> Report:
     """Each way's shortest whole training that reaches the goal: one epoch, else two from the start, and so on.
 
     The clock covers loading, tokenising, training and one validation. `ratio` is null unless both reach the goal.
     """
     splits, report = Store().splits("uw"), dict[str, Any]()
     train, validation = splits["train"][:count], splits["validation"][: count and count // 3]
-    for name, way in {"ours": train_ours, "transformers_trainer": train_stock}.items():
+    ways: dict[str, Callable[..., Scores]] = {
+        "ours": partial(train_ours, layers=layers),
+        "transformers_trainer": train_stock,
+    }
+    for name, way in ways.items():
         tries = report[name] = []
         for epochs in range(1, most_epochs + 1):
             with timed(row := dict[str, Any](epochs=epochs)):
@@ -198,6 +203,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     annotate.add_argument("--sentences", type=int, default=500)
     annotate.add_argument("--batch-sizes", type=int, nargs="+", default=[8, 32])
     train.add_argument("--encoder", default="FacebookAI/roberta-base")
+    train.add_argument("--layers", type=int, default=8, help="that ours keeps")
     train.add_argument("--epochs", type=int, default=4, choices=range(1, 21), metavar="N", help="the most to try")
     train.add_argument("--goal", type=float, default=0.87)
     train.add_argument("--sentences", type=int, help="train on so many, and validate on a third as many")
@@ -205,7 +211,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if given.command == "annotate":
         report = annotation(given.model, given.sentences, given.batch_sizes)
     else:
-        report = training(given.encoder, given.epochs, given.goal, given.sentences)
+        report = training(given.encoder, given.layers, given.epochs, given.goal, given.sentences)
     setup = {"device": hardware.device().type, "threads": torch.get_num_threads()}
     print(json.dumps(setup | {"mixed_precision": hardware.accelerator().mixed_precision} | report, indent=1))
 

@@ -17,6 +17,7 @@ from unified_factuality.models.encoder.windows import Item, windows_of
 from unified_factuality.models.encoder.words import words_of
 from unified_factuality.models.neural.hardware import seed_all
 from unified_factuality.models.protocol import Context
+from unified_factuality.models.registry import settings_of
 from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
 from unified_factuality.schema.text import token_spans
@@ -118,9 +119,9 @@ def test_layers_cut_a_pretrained_encoder_but_never_a_saved_model(tiny, saved, tm
     cut = fitted(tiny, tmp_path, documents, epochs=1, layers=1)
     cut.save(tmp_path / "cut")
     loaded = Encoder.load(tmp_path / "cut")
-    assert len(loaded.network.encoder.model.encoder.layer) == 1
+    assert len(loaded.network.encoder.layers) == 1
     assert list(loaded.predict(documents)) == list(cut.predict(documents))
-    assert len(fitted(saved, tmp_path, documents, epochs=1, layers=1).network.encoder.model.encoder.layer) == 2
+    assert len(fitted(saved, tmp_path, documents, epochs=1, layers=1).network.encoder.layers) == 2
 
 
 @pytest.mark.parametrize(("squared_below", "expected"), [(0, 2.0), (6, 1.0)])
@@ -128,6 +129,15 @@ def test_the_loss_aims_at_the_median_or_the_mean(tiny, tmp_path, squared_below, 
     same = [document("uw", at, ["Ann", "go"], {1: score}) for at, score in enumerate([2, 2, 2, -2] * 2)]
     model = fitted(tiny, tmp_path, same, epochs=40, dropout=0, squared_below=squared_below)
     assert next(model.predict(same)).score == pytest.approx(expected, abs=0.2)
+
+
+@pytest.mark.parametrize(("depth", "frozen", "trained"), [(4, None, 2), (12, None, 6), (24, None, 6), (24, "0", 18)])
+def test_how_many_layers_are_trained(tmp_path, depth, frozen, trained):
+    source = tiny_encoder(tmp_path / "deep", NAMES, width=8, layers=depth)
+    settings = settings_of("encoder", {"encoder": source, "epochs": 1, "frozen": frozen})
+    layers = fitted(source, tmp_path, corpus("uw", 2), **settings).network.encoder.layers
+    learning = [next(layer.parameters()).requires_grad for layer in layers]
+    assert learning == [False] * (min(depth, 18) - trained) + [True] * trained
 
 
 def test_only_exhaustive_sentences_teach_what_is_no_event(tiny, tmp_path):

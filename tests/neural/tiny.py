@@ -9,7 +9,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 
 
-def tiny_encoder(folder: Path, texts: Iterable[str], positions: int = 64, width: int = 32) -> Path:
+def tiny_encoder(folder: Path, texts: Iterable[str], positions: int = 64, width: int = 32, layers: int = 2) -> Path:
     """Each English word and each Chinese character of `texts` is a token; other words are spelt from their letters."""
     splitter = BertTokenizer().backend_tokenizer
     pieces = (splitter.pre_tokenizer.pre_tokenize_str(splitter.normalizer.normalize_str(text)) for text in texts)
@@ -20,7 +20,7 @@ def tiny_encoder(folder: Path, texts: Iterable[str], positions: int = 64, width:
     config = BertConfig(
         vocab_size=len(vocabulary),
         hidden_size=width,
-        num_hidden_layers=2,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=2 * width,
         max_position_embeddings=positions,

@@ -48,12 +48,17 @@ def defaults_of(name: str) -> dict[str, Any]:
 
 
 def settings_of(name: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """All of a model's settings as JSON values. Text, as from a command line, takes the type of its default."""
-    settings = defaults_of(name)
+    """All of a model's settings as JSON values. Text, as from a command line, takes the type of its default.
+
+    One annotated `float | None` takes a number or None.
+    """
+    settings, parameters = defaults_of(name), inspect.signature(model_class(name)).parameters
     for key, value in given.items():
         if key not in settings:
             raise UserError(f"{name} has no setting {key!r}", hint=f"Its settings: {', '.join(settings) or 'none'}.")
         kind = type(settings[key])
+        if parameters[key].annotation in (float | None, "float | None"):
+            kind = type(None) if value is None else float
         if kind is float and (value := number(typed := value)) is None:
             raise UserError(f"the setting {key} of {name} takes a number, not {typed!r}")
         try:

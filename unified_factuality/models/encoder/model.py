@@ -28,6 +28,7 @@ from unified_factuality.schema.text import short_hash
 
 _FILE = "encoder.json"
 _SENTENCES_AT_ONCE = 256
+_MOST_TRAINED = 6
 
 
 class _Stored(msgspec.Struct):
@@ -36,7 +37,8 @@ class _Stored(msgspec.Struct):
 
 
 class Encoder:
-    """`batch_size` counts sentences. At most `layers` layers are kept, and the lower share `frozen` is not trained.
+    """`batch_size` counts sentences. At most `layers` layers are kept, and the lower share `frozen` is not trained:
+    by default half, or all but six if that is more.
 
     If `encoder` is a saved model of this class, all its layers and heads are kept: with no epochs it answers as it did.
     """
@@ -49,13 +51,13 @@ class Encoder:
         epochs: int = 3,
         lr: float = 1e-4,
         batch_size: int = 8,
-        frozen: float = 0.67,
+        frozen: float | None = None,
         dropout: float = 0.1,
         layers: int = 18,
         squared_below: float = 0.5,
     ) -> None:
         check_setting("batch_size", batch_size, 1)
-        check_setting("frozen", frozen, 0, 1)
+        check_setting("frozen", frozen or 0, 0, 1)
         check_setting("dropout", dropout, 0, 0.9)
         check_setting("layers", layers, 1)
         check_setting("squared_below", squared_below, 0)
@@ -136,7 +138,8 @@ class Encoder:
         held_out = self._windows(self._labelled(validation, not finding, finding)) if self.recipe.epochs > 1 else []
         merit = partial(answers.finding_merit if finding else answers.scoring_merit, self.network, held_out)
         encoder.set_dropout(self.dropout)
-        encoder.freeze(self.frozen)
+        usual = max(0.5, 1 - _MOST_TRAINED / max(len(encoder.layers), 1))
+        encoder.freeze(usual if self.frozen is None else self.frozen)
         data = short_hash(repr((self.task, self.batch_size, self.dropout, self.squared_below, examples, held_out)))
         with encoder.remembering([window.ids for window in examples + held_out] if self.recipe.epochs > 1 else []):
             batches = partial(shuffled_batches, examples, self.batch_size)

@@ -100,10 +100,14 @@ class TextEncoder(nn.Module):
             if isinstance(module, nn.Dropout):
                 module.p = rate
 
+    @property
+    def layers(self) -> list[nn.Module]:
+        stacks = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
+        return list(max(stacks, key=len, default=[]))
+
     def freeze(self, share: float) -> None:
         """Stops training the embeddings and this share of the layers, from the bottom; they also lose their dropout."""
-        stacks = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
-        layers = list(max(stacks, key=len, default=[]))
+        layers = self.layers
         count = min(int(share * len(layers) + 1e-9), len(layers) - 1)
         embeddings = getattr(self.model, "embeddings", self.model.get_input_embeddings())
         self._frozen = [embeddings, *layers[:count]] if count > 0 else []
