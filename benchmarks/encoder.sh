@@ -36,6 +36,7 @@ choose() {
     try uw --epochs 1 --encoder answerdotai/ModernBERT-base --set layers=22 --set frozen=0.5
     try uw --epochs 1 $SMALL
     try uw --epochs 1 $SMALL --set squared_below=0.1
+    try meantime_2017 --encoder $JOINT --epochs 3 --set squared_below=0
 }
 
 OTHERS="commitmentbank megaveridicality rp"
@@ -48,7 +49,7 @@ for step in ${*:-joint uw meantime_2017 $OTHERS meantime detection unseen from-u
             --set frozen=0.67 --name encoder --save $JOINT
         ;;
     uw) tune uw --epochs 1 --lr 6e-5 --save results/models/uw ;;
-    meantime_2017) tune meantime_2017 --epochs 3 ;;
+    meantime_2017) tune meantime_2017 --epochs 3 --seeds 0-2 ;;
     commitmentbank) tune commitmentbank --epochs 2 ;;
     rp | megaveridicality) tune "$step" --epochs 1 ;;
     meantime) tune meantime --epochs 1 --lr 2e-4 --set frozen=0.84 ;;
