@@ -40,7 +40,7 @@ choose() {
 }
 
 OTHERS="commitmentbank megaveridicality rp"
-for step in ${*:-joint uw meantime_2017 $OTHERS meantime detection unseen from-uw from-meantime_2017 from-uds_ih2}; do
+for step in ${*:-joint uw meantime_2017 $OTHERS meantime detection unseen from-uw from-meantime_2017}; do
     case $step in
     choose) choose ;;
     # MEANTIME is left out: its two configs split the same text differently, and both start from this model.
@@ -55,9 +55,8 @@ for step in ${*:-joint uw meantime_2017 $OTHERS meantime detection unseen from-u
     meantime) tune meantime --epochs 1 --lr 2e-4 --set frozen=0.84 ;;
     detection) run uw uds_ih2 --task detection --encoder $JOINT --epochs 0 --name encoder+task=detection ;;
     unseen) run meantime_2017 --train-on uw --encoder $JOINT --epochs 0 --name encoder-without-meantime ;;
-    from-uw) across 1 uw meantime meantime_2017 uds_ih2 $OTHERS ;;
+    from-uw) across 1 uw meantime meantime_2017 $OTHERS ;; # one of uds_ih2's test texts is in uw
     from-meantime_2017) across 3 meantime_2017 uw uds_ih2 $OTHERS ;;
-    from-uds_ih2) across 1 uds_ih2 uw meantime meantime_2017 $OTHERS ;;
     *) echo "no step is called $step" >&2 && exit 2 ;;
     esac
 done
