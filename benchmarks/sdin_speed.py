@@ -22,6 +22,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 
 from unified_factuality.models.neural import hardware, trainer
 from unified_factuality.models.neural.loading import load_encoder
+from unified_factuality.models.neural.memory import reusing_memory
 from unified_factuality.models.neural.optimiser import Adam, sparse_word_gradients
 from unified_factuality.models.neural.text_encoder import TextEncoder
 from unified_factuality.models.sdin.examples import Example, Group
@@ -74,7 +75,7 @@ class Padded(nn.Module):
 
 def ours(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None:
     adam = Adam(joint)
-    with sparse_word_gradients(joint):
+    with sparse_word_gradients(joint), reusing_memory():
         # Our Adam skips words that it has not met. Let it meet the corpus's, as it has after one epoch.
         words = torch.tensor(sorted({word for ids in sequences_of(batches) for word in ids}), device=hardware.device())
         (joint.encoder.model.get_input_embeddings()(words).sum() * 0).backward()
@@ -122,7 +123,30 @@ def stock_trainer(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick
         stock.train()
 
 
-WAYS = {"ours": ours, "padded_fp32_loop": padded_loop, "transformers_trainer": stock_trainer}
+def products_alone(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None:
+    """No training, but the limit for any: the three matrix products of each weight, in all layers but the last."""
+    dtype = torch.bfloat16 if hardware.accelerator().mixed_precision == "bf16" else torch.float32
+    weights = [p.detach().to(dtype) for layer in joint.encoder.layers[:-1] for p in layer.parameters() if p.ndim == 2]
+    counts = [sum(map(len, sequences_of([batch]))) for batch in batches[:steps]]
+    rows = {w.shape[1]: w.new_empty(max(counts), w.shape[1]).normal_() for w in weights}
+    with reusing_memory():
+        for count in counts:
+            for weight in weights:
+                inputs = rows[weight.shape[1]][:count]
+                outputs = inputs @ weight.T
+                torch.mm(outputs, weight)
+                torch.mm(outputs.T, inputs)
+            tick()
+
+
+# The first two run before anything has changed the allocator's settings.
+WAYS = {
+    "padded_fp32_loop": padded_loop,
+    "transformers_trainer": stock_trainer,
+    "transformers_trainer_reusing_memory": reusing_memory()(stock_trainer),
+    "ours": ours,
+    "matrix_products_alone": products_alone,
+}
 
 
 def _timed(way: str, encoder: str, batches: Sequence[Batch], steps: int) -> dict[str, float]:

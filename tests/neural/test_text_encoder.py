@@ -11,9 +11,9 @@ from transformers import AutoConfig, AutoModel
 from tests.neural.tiny import tiny_encoder
 from unified_factuality.errors import UserError
 from unified_factuality.models.neural import text_encoder
+from unified_factuality.models.neural.dropout import dropout
 from unified_factuality.models.neural.hardware import has_bf16
 from unified_factuality.models.neural.loading import load_encoder, load_heads, save_network
-from unified_factuality.models.neural.packed import dropout
 from unified_factuality.models.neural.text_encoder import TextEncoder, runs_of
 from unified_factuality.schema.records import Span
 

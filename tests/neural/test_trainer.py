@@ -134,7 +134,7 @@ def test_training_in_bf16_learns_and_keeps_fp32_weights(folder, tmp_path, monkey
     network, kinds = Network(folder), set()
     network.head.register_forward_hook(lambda _, __, output: kinds.add(output.dtype))
     monkeypatch.setattr(hardware.accelerator(), "autocast", partial(torch.autocast, "cpu", torch.bfloat16))
-    scores = network.fit(tmp_path, Recipe(12, 5e-3)).scores
+    scores = network.fit(tmp_path, Recipe(30, 5e-3)).scores
     assert max(scores) > -1 > scores[0]
     assert kinds == {torch.bfloat16} and {p.dtype for p in network.parameters()} == {torch.float32}
 

@@ -36,7 +36,7 @@ def test_the_speed_benchmark_runs(tmp_path, request):
     ran = subprocess.run([sys.executable, "-c", code], cwd=request.config.rootpath, capture_output=True, check=True)
     found = json.loads(ran.stdout)
     assert found["ours"]["tokens"] == found["transformers_trainer"]["tokens"] > 0
-    assert set(found["speedup"]) == {"padded_fp32_loop", "transformers_trainer"}
+    assert set(found["speedup"]) == set(sdin_speed.WAYS) - {"ours"}
 
 
 def test_the_cue_labeller_is_scored_by_mention():

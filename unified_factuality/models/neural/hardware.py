@@ -7,7 +7,7 @@ from functools import cache
 
 import torch
 from accelerate import Accelerator, PartialState
-from accelerate.utils import set_seed
+from accelerate.utils import AutocastKwargs, set_seed
 
 from unified_factuality.errors import UserError
 
@@ -29,7 +29,8 @@ def accelerator() -> Accelerator:
     suited = "bf16" if has_bf16(PartialState().device) else "no"
     if (precision := forced_precision() or suited) not in ("no", "bf16"):
         raise UserError(f"ACCELERATE_MIXED_PRECISION must be no or bf16, not {precision!r}")
-    return Accelerator(mixed_precision=precision)
+    # A weight is used once in a pass, so the cache would only hold on to a second copy of the model.
+    return Accelerator(mixed_precision=precision, kwargs_handlers=[AutocastKwargs(cache_enabled=False)])
 
 
 def device() -> torch.device:

@@ -14,8 +14,9 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from unified_factuality import progress
+from unified_factuality.models.neural.attention import Rows
 from unified_factuality.models.neural.hardware import predicting
-from unified_factuality.models.neural.packed import Rows, can_pack, embed, first_position, run_layers
+from unified_factuality.models.neural.packed import can_pack, embed, first_position, run_layers
 from unified_factuality.schema.records import Span
 
 LONGEST = 512  # attention's cost is quadratic, so longer sentences are windowed even where the encoder takes them

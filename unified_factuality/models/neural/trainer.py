@@ -17,6 +17,7 @@ from unified_factuality import progress
 from unified_factuality.errors import UserError
 from unified_factuality.models.neural.checkpoints import Checkpoints, Position
 from unified_factuality.models.neural.hardware import accelerator, device, predicting, seed_all
+from unified_factuality.models.neural.memory import reusing_memory
 from unified_factuality.models.neural.optimiser import Adam, sparse_word_gradients
 from unified_factuality.models.protocol import Context
 from unified_factuality.schema.text import short_hash
@@ -110,7 +111,7 @@ def train(
     if state:
         progress.say(f"{name}: resuming in epoch {at.epoch + 1}, after {at.step} of its steps")
 
-    with progress.bar(name, recipe.epochs) as advance, sparse_word_gradients(network):
+    with progress.bar(name, recipe.epochs) as advance, sparse_word_gradients(network), reusing_memory():
         advance(at.epoch)
         while not at.done and at.epoch < recipe.epochs:
             steps = batches(random.Random(f"{context.seed}/{at.epoch}"))
@@ -135,7 +136,7 @@ def train(
 
 
 def take_step(adam: Adam, loss: Callable[[Batch], Tensor], batch: Batch, lr: float) -> None:
-    """One update. `train` runs it under `sparse_word_gradients`, and so should a benchmark."""
+    """One update. `train` runs it under `sparse_word_gradients` and `reusing_memory`, and so should a benchmark."""
     with accelerator().autocast():
         value = loss(batch)
     if not torch.isfinite(value):
