@@ -40,6 +40,8 @@ from unified_factuality.models.protocol import Context
 from unified_factuality.schema.records import Document, Sentence
 from unified_factuality.store.reading import Store
 
+TURN = 64  # sentences: the ways take turns, so that a busy machine slows them alike
+
 Report = dict[str, Any]
 Scores = tuple[Any, Any]  # gold and predicted
 Events = Sequence[Sequence[answers.Event]]
@@ -55,7 +57,8 @@ def timed(report: Report) -> Iterator[None]:
 def stock_annotator(model: Encoder, folder: Path, batch_size: int) -> Callable[[Sequence[Sentence]], Events]:
     """The same weights as a token classifier with two outputs. It is given the same spelling of each sentence."""
     head, network = for_raw_text(model.heads), model.network
-    stock = AutoModelForTokenClassification.from_pretrained(folder / ENCODER, num_labels=2)
+    dtype = torch.bfloat16 if hardware.accelerator().mixed_precision == "bf16" else torch.float32
+    stock = AutoModelForTokenClassification.from_pretrained(folder / ENCODER, num_labels=2, dtype=dtype)
     stock.classifier.load_state_dict({"weight": network.shared + network.own[head], "bias": network.bias[head]})
     tokenizer = AutoTokenizer.from_pretrained(folder / ENCODER)
     # This task returns a model's outputs as they are; `token-classification` would put the scores through a softmax.
@@ -63,8 +66,7 @@ def stock_annotator(model: Encoder, folder: Path, batch_size: int) -> Callable[[
 
     def annotate(sentences: Sequence[Sentence]) -> Events:
         texts = [words_of(sentence.text).text for sentence in sentences]
-        with hardware.accelerator().autocast():
-            outputs: Any = piped(texts, return_tensors=True)
+        outputs: Any = piped(texts, return_tensors=True)
         found: list[list[answers.Event]] = [[] for _ in sentences]
         for window in windows_of(network.encoder, [Item(sentence, head, True) for sentence in sentences]):
             rows = outputs[window.item][0][window.reads].tolist()
@@ -100,11 +102,17 @@ def annotation(folder: Path, count: int, batch_sizes: Sequence[int]) -> Report:
         **{f"pipeline, batches of {size}": stock_annotator(model, folder, size) for size in batch_sizes},
     }
     report: Report = {"sentences": count, "events": sum(len(document.mentions) for document in documents)}
-    for name, way in ways.items():
+    found: dict[str, list[Sequence[answers.Event]]] = {name: [] for name in ways}
+    seconds = dict.fromkeys(ways, 0.0)
+    for way in ways.values():
         way(sentences[:4])
-        with timed(row := report.setdefault(name, {})):
-            found = way(sentences)
-        row.update(sentences_per_cpu_second=round(count / max(row["cpu_seconds"], 0.1), 1), **quality(found, documents))
+    for start in range(0, count, TURN):
+        for name, way in ways.items():
+            began = time.perf_counter()
+            found[name] += way(sentences[start : start + TURN])
+            seconds[name] += time.perf_counter() - began
+    for name in ways:
+        report[name] = {"sentences_per_second": round(count / seconds[name], 1), **quality(found[name], documents)}
     return report
 
 

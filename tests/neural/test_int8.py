@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
 
@@ -12,7 +16,7 @@ TEXTS = ["John refused to go.", "She may have left early"]
 def encoder(tmp_path):
     encoder = load_encoder(tiny_encoder(tmp_path, TEXTS))
     if not int8.suits(encoder):
-        pytest.skip("int8 is for x86 CPUs without bf16")
+        pytest.skip("int8 is for x86 CPUs without AMX")
     return encoder
 
 
@@ -32,6 +36,18 @@ def test_the_copy_is_close_to_the_encoder_which_stays_as_it_was(encoder):
         assert 0 < (rounded.first(sequences) - before).abs().max() < 0.1
         assert torch.equal(encoder.first(sequences), before)
         assert rounded(sequences, [[], []]).shape == (0, 32)
+
+
+@pytest.mark.parametrize("instructions", ["AVX2", "ALL"])
+def test_the_largest_products_do_not_overflow(encoder, instructions):
+    code = """
+import torch
+from unified_factuality.models.neural.int8 import Int8Linear
+linear, values = torch.nn.Linear(256, 64), torch.ones(40, 256)
+torch.nn.init.ones_(linear.weight)
+torch.testing.assert_close(Int8Linear(linear, values)(values), linear(values))
+"""
+    subprocess.run([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": instructions}, check=True)
 
 
 def test_asking_for_fp32_turns_it_off(encoder, monkeypatch):

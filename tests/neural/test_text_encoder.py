@@ -10,7 +10,8 @@ from transformers import AutoConfig, AutoModel
 
 from tests.neural.tiny import tiny_encoder
 from unified_factuality.errors import UserError
-from unified_factuality.models.neural import text_encoder
+from unified_factuality.models.neural import attention, text_encoder
+from unified_factuality.models.neural.attention import Grid
 from unified_factuality.models.neural.dropout import dropout
 from unified_factuality.models.neural.hardware import has_bf16
 from unified_factuality.models.neural.loading import load_encoder, load_heads, save_network
@@ -61,8 +62,33 @@ def test_outputs_and_gradients_are_those_of_the_plain_model_on_each_sentence_alo
     expected, found = gradients(any_encoder, torch.cat(alone)), gradients(any_encoder, ours)
     for name in expected | found:
         assert (expected.get(name, 0) - found.get(name, 0)).abs().max() < 1e-3, name
-    with torch.no_grad():  # which takes the fused attention kernel
-        torch.testing.assert_close(any_encoder(sequences, reads), ours, atol=1e-4, rtol=1e-4)
+
+
+@given(inputs())
+def test_in_bf16_the_outputs_are_as_close_as_the_plain_models_and_are_fp32(any_encoder, drawn):
+    def plain():
+        return torch.cat([any_encoder.model(torch.tensor([ids]))[0][0][read] for ids, read in zip(*drawn, strict=True)])
+
+    with torch.no_grad():
+        exact = plain()
+        with torch.autocast("cpu", torch.bfloat16):
+            ours, theirs = any_encoder(*drawn), plain()
+    assert ours.dtype == torch.float32
+    assert (ours - exact).norm() <= 2 * (theirs - exact).norm() + 0.02 * exact.norm()
+
+
+@given(st.lists(st.tuples(st.integers(1, 12), st.integers(0, 3)), min_size=1, max_size=4))
+def test_a_gpus_fused_attention_is_the_same(sizes):
+    torch.manual_seed(0)
+    lengths, counts = zip(*sizes, strict=True)
+    asked, keys = (Grid.of(each, [range(len(sizes))], 2, torch.device("cpu")) for each in (counts, lengths))
+    rows = [torch.randn(sum(each), 8, requires_grad=True) for each in (counts, lengths, lengths)]
+    results = []
+    for mix in (attention.mix_plainly, attention.mix_fused):
+        (query,), (key,), (value,) = (grid.spread(r) for grid, r in zip((asked, keys, keys), rows, strict=True))
+        mixed = asked.gather([mix(query, key, value, keys.masks[0], 0)])
+        results.append((mixed, torch.autograd.grad(mixed.square().sum(), rows, materialize_grads=True)))
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
 
 
 def test_a_batch_too_large_to_keep_is_computed_again_with_the_same_dropout(folder, monkeypatch):

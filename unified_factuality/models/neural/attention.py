@@ -81,23 +81,24 @@ def similar_lengths(lengths: Sequence[int]) -> list[list[int]]:
     return groups
 
 
+def mix_plainly(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, rate: float) -> Tensor:
+    scores = torch.baddbmm(mask, query, key.transpose(1, 2), alpha=query.shape[-1] ** -0.5)
+    return dropout(scores.softmax(-1), rate, True).bmm(value)
+
+
+def mix_fused(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, rate: float) -> Tensor:
+    return functional.scaled_dot_product_attention(query[None], key[None], value[None], mask[None], rate)[0]
+
+
 def attend(attention: Any, asking: Tensor, hidden: Tensor, queries: Grid, keys: Grid) -> Tensor:
     """BERT's `attention` module, for the rows `asking` over the rows `hidden`."""
     rate = attention.dropout.p if attention.training else 0.0
-    parts = []
-    for query, key, value, mask in zip(
+    mix = mix_plainly if hidden.device.type == "cpu" else mix_fused  # a CPU's fused kernel is slower on sentences
+    groups = zip(
         queries.spread(attention.query(asking)),
         keys.spread(attention.key(hidden)),
         keys.spread(attention.value(hidden)),
         keys.masks,
         strict=True,
-    ):
-        mask = mask.to(query.dtype)
-        if hidden.device.type == "cpu" and (rate or query.requires_grad):  # the fused kernel's backward pass is slower
-            scores = torch.baddbmm(mask, query, key.transpose(1, 2), alpha=query.shape[-1] ** -0.5)
-            parts.append(dropout(scores.softmax(-1), rate, True).bmm(value))
-        else:
-            parts.append(
-                functional.scaled_dot_product_attention(query[None], key[None], value[None], mask[None], rate)[0]
-            )
-    return queries.gather(parts)
+    )
+    return queries.gather([mix(query, key, value, mask.to(query.dtype), rate) for query, key, value, mask in groups])

@@ -10,6 +10,7 @@ from accelerate import Accelerator, PartialState
 from accelerate.utils import AutocastKwargs, set_seed
 
 from unified_factuality.errors import UserError
+from unified_factuality.models.neural.memory import reusing_memory
 
 
 def has_bf16(device: torch.device) -> bool:
@@ -49,7 +50,7 @@ def predicting(network: torch.nn.Module) -> Iterator[None]:
     was_training = network.training
     network.to(device()).eval()
     try:
-        with torch.no_grad(), accelerator().autocast():
+        with torch.no_grad(), accelerator().autocast(), reusing_memory():
             yield
     finally:
         network.train(was_training)

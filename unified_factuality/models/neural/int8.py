@@ -1,18 +1,19 @@
-"""An encoder's matrix products in 8-bit integers, for prediction on x86 CPUs that have no bf16."""
+"""An encoder's matrix products in 8-bit integers, for prediction on x86 CPUs."""
 
 import copy
 import platform
+from functools import cache
 from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
 
-from unified_factuality.models.neural.hardware import accelerator, device, forced_precision, predicting
+from unified_factuality.models.neural.hardware import device, forced_precision, predicting
 from unified_factuality.models.neural.text_encoder import TextEncoder
 
 Network = TypeVar("Network", bound=nn.Module)
 
-_LEVELS = 127  # of the inputs: with more, the sum of two products overflows AVX2's 16 bits
+_TOKENS_AT_ONCE = 512  # few enough for their vectors to stay in the cache
 _OUTLIERS = 15
 # Only to see which features run large. They are much the same for any text.
 _PROBE = [
@@ -20,6 +21,21 @@ _PROBE = [
     '"I don\'t think she ever knew," he wrote (in 1998), after the storm destroyed the old harbour.',
     "Will they try again? 他们没有证实这个消息。",
 ]
+
+
+def _product(levels: Tensor, packed: Tensor, steps: Tensor, zeros: Tensor) -> Tensor:
+    product: Tensor = torch.ops.onednn.qlinear_pointwise(
+        levels, 1.0, 0, packed, steps, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+    )
+    return product
+
+
+@cache
+def top_level() -> int:
+    """Of the inputs. Without VNNI, oneDNN adds two products in 16 bits, which all eight bits would overflow."""
+    packed = torch.ops.onednn.qlinear_prepack(torch.full((64, 64), 127, dtype=torch.int8), None)
+    sums = _product(torch.full((64, 64), 255, dtype=torch.uint8), packed, torch.ones(64), torch.zeros(64).long())
+    return 255 if bool((sums == 64 * 127 * 255).all()) else 127
 
 
 class Int8Linear(nn.Module):
@@ -32,7 +48,8 @@ class Int8Linear(nn.Module):
         super().__init__()
         weight = linear.weight.detach()
         self.outliers = seen.abs().amax(0).topk(min(_OUTLIERS, linear.in_features // 2)).indices
-        rest = weight.index_fill(1, self.outliers, 0)
+        self.is_rounded = torch.ones(linear.in_features).index_fill_(0, self.outliers, 0)
+        rest = weight * self.is_rounded
         self.steps = rest.abs().amax(1).clamp(min=1e-12) / 127
         self.zeros = torch.zeros(len(weight), dtype=torch.long)
         self.packed = torch.ops.onednn.qlinear_prepack((rest / self.steps[:, None]).round().to(torch.int8), None)
@@ -40,21 +57,18 @@ class Int8Linear(nn.Module):
         self.exact = torch.cat([weight[:, self.outliers].T, rest.sum(1)[None], linear.bias.detach()[None]])
 
     def forward(self, values: Tensor) -> Tensor:
-        rest = values.index_fill(1, self.outliers, 0)
+        rest = values * self.is_rounded
         least = rest.amin(1, keepdim=True)
-        step = (rest.amax(1, keepdim=True) - least).clamp_(min=1e-12) / _LEVELS
-        levels = rest.div_(step).add_(0.5 - least / step).to(torch.uint8)
-        product: Tensor = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, 0, self.packed, self.steps, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        exact = torch.cat([values[:, self.outliers], least, torch.ones_like(least)], 1)
-        return product.mul_(step).addmm_(exact, self.exact)
+        step = (rest.amax(1, keepdim=True) - least).clamp_(min=1e-12) / top_level()
+        levels = rest.sub_(least - step / 2).div_(step).to(torch.int16).to(torch.uint8)  # two casts beat the direct one
+        exact = torch.cat([values.index_select(1, self.outliers), least, torch.ones_like(least)], 1)
+        return _product(levels, self.packed, self.steps, self.zeros).mul_(step).addmm_(exact, self.exact)
 
 
 def suits(encoder: TextEncoder) -> bool:
-    """Elsewhere bf16 or the GPU is the fast way. ACCELERATE_MIXED_PRECISION=no asks for fp32, and gets it."""
+    """A GPU or AMX multiplies too fast for the rounding to pay. ACCELERATE_MIXED_PRECISION gets what it asks for."""
     x86 = platform.machine().lower() in ("x86_64", "amd64") and hasattr(torch.ops.onednn, "qlinear_pointwise")
-    plain = device().type == "cpu" and accelerator().mixed_precision == "no" and not forced_precision()
+    plain = device().type == "cpu" and not torch.cpu._is_amx_tile_supported() and not forced_precision()
     return x86 and plain and encoder.packs
 
 
@@ -73,4 +87,6 @@ def in_int8(network: Network, encoder: TextEncoder) -> Network:
     finally:
         for hook in hooks:
             hook.remove()
-    return copy.deepcopy(network, kept)
+    rounded = copy.deepcopy(network, kept)
+    kept[id(encoder)].tokens_predicting = _TOKENS_AT_ONCE
+    return rounded

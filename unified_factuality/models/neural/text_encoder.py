@@ -20,7 +20,6 @@ from unified_factuality.models.neural.packed import can_pack, embed, first_posit
 from unified_factuality.schema.records import Span
 
 LONGEST = 512  # attention's cost is quadratic, so longer sentences are windowed even where the encoder takes them
-_TOKENS_PREDICTING = 2048  # in one pass
 _TOKENS_TRAINING = 6144  # whose activations are kept; past that they are computed again in the backward pass
 _REMEMBERED_BYTES = 2 * 2**30
 _SURROGATES = re.compile("[\ud800-\udfff]")
@@ -62,6 +61,7 @@ class TextEncoder(nn.Module):
         self.model, self.tokenizer = model, tokenizer
         self.width: int = model.config.hidden_size
         self.packs = can_pack(model.config)
+        self.tokens_predicting = 2048  # in one pass
         self._frozen: list[nn.Module] = []  # the embeddings, then layers
         self._remembered: dict[tuple[int, ...], Tensor] = {}
         probe = tokenizer("a", return_special_tokens_mask=True)
@@ -132,7 +132,7 @@ class TextEncoder(nn.Module):
         distinct = distinct[next(runs_of(map(len, distinct), _REMEMBERED_BYTES // (4 * self.width)), slice(0))]
         try:
             with progress.bar("frozen layers", len(distinct)) as advance, predicting(self):
-                for run in runs_of(map(len, distinct), _TOKENS_PREDICTING):
+                for run in runs_of(map(len, distinct), self.tokens_predicting):
                     self._remembered.update(self._through_frozen(distinct[run]))
                     advance(run.stop - run.start)
             yield
@@ -161,7 +161,7 @@ class TextEncoder(nn.Module):
     def forward(self, sequences: Rows, reads: Rows) -> Tensor:
         """The vectors at each sequence's positions `reads`, one after another: [positions, width]."""
         learning = torch.is_grad_enabled()
-        runs = list(runs_of(map(len, sequences), _TOKENS_TRAINING if learning else _TOKENS_PREDICTING))
+        runs = list(runs_of(map(len, sequences), _TOKENS_TRAINING if learning else self.tokens_predicting))
         encode = self._packed_forward if self.packs else partial(_padded_forward, self.model)
         parts = [
             checkpoint(encode, sequences[run], reads[run], use_reentrant=False)
