@@ -1,6 +1,6 @@
-"""Times SDIN's training steps three ways, on UW sentences grouped to the shape of English DLEF.
+"""Times SDIN's training steps, on UW sentences grouped to the shape of English DLEF.
 
-All three train every weight of the same model from the same start, with the encoder's dropout, on the same batches.
+All trainers train every weight of the same model from the same start, with the encoder's dropout, on the same batches.
 Ours and `transformers.Trainer` use bf16 where the hardware has it; the padded loop is fp32 by definition.
 
     uf-convert --download uw && python benchmarks/sdin_speed.py
@@ -139,7 +139,6 @@ def products_alone(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tic
             tick()
 
 
-# The first two run before anything has changed the allocator's settings.
 WAYS = {
     "padded_fp32_loop": padded_loop,
     "transformers_trainer": stock_trainer,
@@ -149,44 +148,40 @@ WAYS = {
 }
 
 
-def _timed(way: str, encoder: str, batches: Sequence[Batch], steps: int) -> dict[str, float]:
-    """The first step, which allocates the optimiser's state, is not timed."""
+def _timed(way: str, encoder: str, batches: Sequence[Batch], steps: int) -> tuple[float, float]:
+    """Tokens and seconds. The first step, which allocates the optimiser's state, is not timed."""
     marks = []
 
     def tick() -> None:
         if hardware.device().type == "cuda":
             torch.cuda.synchronize()
-        marks.append((time.perf_counter(), time.process_time()))
+        marks.append(time.perf_counter())
 
     hardware.seed_all(0)
     WAYS[way](Joint(load_encoder(encoder)).to(hardware.device()).train(), batches, steps + 1, tick)
-    tokens = sum(map(len, sequences_of(batches[1 : steps + 1])))
-    wall, cpu = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
-    return {"tokens": tokens, "tokens_per_second": tokens / wall, "tokens_per_cpu_second": tokens / cpu}
+    return sum(map(len, sequences_of(batches[1 : steps + 1]))), marks[-1] - marks[0]
 
 
-def measure(texts: Sequence[str], encoder: str, steps: int) -> dict[str, Any]:
-    """Tokens are real ones, [CLS] and [SEP] included; padding does not count."""
+def measure(texts: Sequence[str], encoder: str, steps: int, rounds: int) -> dict[str, Any]:
+    """Tokens are real ones, [CLS] and [SEP] included. The ways take turns, so that a busy machine slows them alike."""
     batches = dlef_shaped(texts, load_encoder(encoder))
     steps = min(steps, len(batches) - 1)
     setup = {
         "device": str(hardware.device()),
         "threads": torch.get_num_threads(),
         "precision": "bf16" if hardware.accelerator().mixed_precision == "bf16" else "fp32",
-        "steps": steps,
     }
-    rates = {way: _timed(way, encoder, batches, steps) for way in WAYS}
-    units = "tokens_per_second", "tokens_per_cpu_second"
+    turns = [[*batches[at:], *batches[:at]] for at in range(0, rounds * steps, steps)]
+    timings = np.array([[_timed(way, encoder, turn, steps) for way in WAYS] for turn in turns])
+    tokens, seconds = timings.sum(0).T
+    rates = dict(zip(WAYS, (tokens / seconds).tolist(), strict=True))
     ten_folds = TRAINING_EPOCHS * sum(map(len, sequences_of(batches)))
-    return {
-        **setup,
-        **rates,
-        "speedup": {way: {u: rates["ours"][u] / rates[way][u] for u in units} for way in WAYS if way != "ours"},
-        "ten_folds": {
-            "tokens": ten_folds,
-            "hours": ten_folds / rates["ours"]["tokens_per_second"] / 3600,
-            "cpu_hours": ten_folds / rates["ours"]["tokens_per_cpu_second"] / 3600,
-        },
+    return setup | {
+        "tokens": int(tokens[0]),
+        "tokens_per_second": rates,
+        "in_each_round": dict(zip(WAYS, (timings[..., 0] / timings[..., 1]).T.round().tolist(), strict=True)),
+        "speedup": {way: rates["ours"] / rates[way] for way in WAYS if way != "ours"},
+        "ten_folds": {"tokens": ten_folds, "hours": ten_folds / rates["ours"] / 3600},
     }
 
 
@@ -194,13 +189,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, help="the store; default $UF_DATA")
     parser.add_argument("--encoder", default=ENCODERS["en"])
-    parser.add_argument("--steps", type=int, default=20, help="timed batches of eight documents")
+    parser.add_argument("--steps", type=int, default=6, help="timed batches of eight documents, in each round")
+    parser.add_argument("--rounds", type=int, default=3)
     given = parser.parse_args()
-    if given.steps < 1:
-        parser.error("--steps must be at least 1")
+    if min(given.steps, given.rounds) < 1:
+        parser.error("--steps and --rounds must be at least 1")
     documents = Store(given.data).splits("uw")["train"]
     texts = [d.sentences[index].text for d in documents for index in sorted({m.sentence for m in d.mentions})]
-    print(json.dumps(measure(texts, given.encoder, given.steps), indent=2))
+    print(json.dumps(measure(texts, given.encoder, given.steps, given.rounds), indent=2))
 
 
 if __name__ == "__main__":

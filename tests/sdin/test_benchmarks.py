@@ -30,12 +30,12 @@ def test_the_timed_ways_compute_the_same_loss(tmp_path):
 
 def test_the_speed_benchmark_runs(tmp_path, request):
     encoder = tiny_encoder(tmp_path, WORDS, positions=150)
-    call = f"measure({WORDS}, {str(encoder)!r}, 2)"
+    call = f"measure({WORDS}, {str(encoder)!r}, 2, 2)"
     code = f"import json; from benchmarks.sdin_speed import measure; print(json.dumps({call}))"
     # In a process of its own: transformers.Trainer resets Accelerate's global state.
     ran = subprocess.run([sys.executable, "-c", code], cwd=request.config.rootpath, capture_output=True, check=True)
     found = json.loads(ran.stdout)
-    assert found["ours"]["tokens"] == found["transformers_trainer"]["tokens"] > 0
+    assert found["tokens"] > 0 and len(found["in_each_round"]["ours"]) == 2
     assert set(found["speedup"]) == set(sdin_speed.WAYS) - {"ours"}
 
 
