@@ -105,8 +105,9 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=200, help="for training")
     parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--lr", type=float, default=5e-5)
-    given = parser.parse_args()
-    found = check(given.language, (given.documents, 40, 100), encoder=given.encoder, epochs=given.epochs, lr=given.lr)
+    parser.add_argument("--frozen", type=float, default=0.0)
+    given = vars(parser.parse_args())
+    found = check(given.pop("language"), (given.pop("documents"), 40, 100), **given)
     print(json.dumps(found, indent=2))
     raise SystemExit(not found["passed"])
 

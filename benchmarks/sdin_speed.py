@@ -1,6 +1,6 @@
 """Times SDIN's training steps, on UW sentences grouped to the shape of English DLEF.
 
-All trainers train every weight of the same model from the same start, with the encoder's dropout, on the same batches.
+Ours and two baselines train every weight of the same model from the same start, with dropout, on the same batches.
 Ours and `transformers.Trainer` use bf16 where the hardware has it; the padded loop is fp32 by definition.
 
     uf-convert --download uw && python benchmarks/sdin_speed.py
@@ -73,6 +73,12 @@ class Padded(nn.Module):
         return {"loss": self.joint.loss_of(self.joint.above_encoder(vectors, [e.group for e in batch]), batch)}
 
 
+def _take_steps(adam: Adam, joint: Joint, batches: Sequence[Batch], tick: Tick) -> None:
+    for batch in batches:
+        trainer.take_step(adam, joint.loss, batch, LR)
+        tick()
+
+
 def ours(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None:
     adam = Adam(joint)
     with sparse_word_gradients(joint), reusing_memory():
@@ -80,9 +86,15 @@ def ours(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None
         words = torch.tensor(sorted({word for ids in sequences_of(batches) for word in ids}), device=hardware.device())
         (joint.encoder.model.get_input_embeddings()(words).sum() * 0).backward()
         adam.step(0)
-        for batch in batches[:steps]:
-            trainer.take_step(adam, joint.loss, batch, LR)
-            tick()
+        _take_steps(adam, joint, batches[:steps], tick)
+
+
+def half_frozen(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None:
+    """`--set frozen=0.5`, which learns something else. The frozen layers' one pass before the epochs is not timed."""
+    joint.encoder.freeze(0.5)
+    adam = Adam(joint.train())
+    with joint.encoder.remembering(sequences_of(batches[:steps])), reusing_memory():
+        _take_steps(adam, joint, batches[:steps], tick)
 
 
 def padded_loop(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tick) -> None:
@@ -142,9 +154,9 @@ def products_alone(joint: Joint, batches: Sequence[Batch], steps: int, tick: Tic
 WAYS = {
     "padded_fp32_loop": padded_loop,
     "transformers_trainer": stock_trainer,
-    "transformers_trainer_reusing_memory": reusing_memory()(stock_trainer),
     "ours": ours,
     "matrix_products_alone": products_alone,
+    "ours_half_frozen": half_frozen,
 }
 
 

@@ -58,6 +58,16 @@ def test_the_model_and_each_ablation_learn(fit, without, tmp_path):
     assert Sdin.load(saved(model, tmp_path / "saved")).predict(hidden(test)) == model.predict(hidden(test))
 
 
+def test_frozen_layers_keep_their_weights_and_the_rest_learns(fit, encoder, tmp_path):
+    test = corpus(100, 2, worst)
+    model = fit(corpus(160, 0, worst), corpus(30, 1, worst), frozen=0.5)
+    before = load_file(Path(encoder) / "model.safetensors")
+    after = load_file(saved(model, tmp_path / "saved") / "encoder" / "model.safetensors")
+    changed = [name for name in after if not torch.equal(before[name], after[name])]
+    assert changed and all(".layer.1." in name for name in changed)
+    assert accuracy(model, test) > 0.85
+
+
 def test_without_joint_training_the_second_task_leaves_the_interaction_alone(fit, tmp_path):
     def heads(task, without):
         model = fit(corpus(16, 0), task=task, without=without, epochs=1)

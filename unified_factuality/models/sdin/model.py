@@ -63,11 +63,13 @@ class Sdin:
         sampling: bool = True,
         max_mentions: int = 64,
         cues: str = "",
+        frozen: float = 0.0,
     ) -> None:
+        trainer.check_setting("frozen", frozen, 0, 1)
         trainer.check_setting("batch_size", batch_size, 1)
         trainer.check_setting("layers", layers, 0)
         trainer.check_setting("max_mentions", max_mentions, 2)
-        self._recipe = trainer.Recipe(epochs, lr)
+        self._recipe, self._frozen = trainer.Recipe(epochs, lr), frozen
         self._encoder, self._batch_size, self._sampling, self._cues = encoder, batch_size, sampling, cues
         self._shape = layers, _ablations(without), max_mentions
         self.details: dict[str, Any] = {}
@@ -95,14 +97,17 @@ class Sdin:
             )
             self.details |= {"epoch": outcome.epoch, "validation_scores": outcome.scores}
 
-        if "JT" not in self._fitted.without:
-            stage("sdin", BOTH, context.task)
-            return
-        stage("sdin, inference", ["inference"], "inference")
-        if context.task == "document":
-            self.details["inference_epoch"] = self.details["epoch"]
-            self._joint.network.interaction.requires_grad_(False)
-            stage("sdin, identification", ["document"], "document")
+        groups = [example.group for parts in examples for example in parts] + held_out
+        self._joint.encoder.freeze(self._frozen)
+        with self._joint.encoder.remembering([sequence for group in groups for sequence in group.sequences]):
+            if "JT" not in self._fitted.without:
+                stage("sdin", BOTH, context.task)
+                return
+            stage("sdin, inference", ["inference"], "inference")
+            if context.task == "document":
+                self.details["inference_epoch"] = self.details["epoch"]
+                self._joint.network.interaction.requires_grad_(False)
+                stage("sdin, identification", ["document"], "document")
 
     def predict(self, documents: Sequence[Document]) -> list[Prediction]:
         groups = self._groups(documents)
