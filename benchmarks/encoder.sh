@@ -36,11 +36,15 @@ choose() {
     try uw --epochs 1 --encoder answerdotai/ModernBERT-base --set layers=22 --set frozen=0.5
     try uw --epochs 1 $SMALL
     try uw --epochs 1 $SMALL --set squared_below=0.1
+    for lr in 5e-5 1e-4 2e-4; do
+        try uw --epochs 1 --encoder FacebookAI/roberta-base --set layers=8 --lr $lr
+    done
     try meantime_2017 --encoder $JOINT --epochs 3 --set squared_below=0
 }
 
 OTHERS="commitmentbank megaveridicality rp"
-for step in ${*:-joint uw meantime_2017 $OTHERS meantime detection unseen from-uw from-meantime_2017}; do
+LATER="detection detection-meantime unseen from-uw from-meantime_2017"
+for step in ${*:-joint uw meantime_2017 $OTHERS meantime $LATER}; do
     case $step in
     choose) choose ;;
     # MEANTIME is left out: its two configs split the same text differently, and both start from this model.
@@ -54,6 +58,7 @@ for step in ${*:-joint uw meantime_2017 $OTHERS meantime detection unseen from-u
     rp | megaveridicality) tune "$step" --epochs 1 ;;
     meantime) tune meantime --epochs 1 --lr 2e-4 --set frozen=0.84 ;;
     detection) run uw uds_ih2 --task detection --encoder $JOINT --epochs 0 --name encoder+task=detection ;;
+    detection-meantime) run meantime --task detection --epochs 2 --name encoder+task=detection ;;
     unseen) run meantime_2017 --train-on uw --encoder $JOINT --epochs 0 --name encoder-without-meantime ;;
     from-uw) across 1 uw meantime meantime_2017 $OTHERS ;; # one of uds_ih2's test texts is in uw
     from-meantime_2017) across 3 meantime_2017 uw uds_ih2 $OTHERS ;;

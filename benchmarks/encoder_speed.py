@@ -39,6 +39,7 @@ from unified_factuality.models.neural.loading import ENCODER
 from unified_factuality.models.protocol import Context
 from unified_factuality.schema.records import Document, Sentence
 from unified_factuality.store.reading import Store
+from unified_factuality.views.overlap import Keys, all_keys, without
 
 TURN = 64  # sentences: the ways take turns, so that a busy machine slows them alike
 
@@ -183,7 +184,9 @@ def training(base: str, layers: int, most_epochs: int, goal: float, count: int |
     The clock covers loading, tokenising, training and one validation. `ratio` is null unless both reach the goal.
     """
     splits, report = Store().splits("uw"), dict[str, Any]()
-    train, validation = splits["train"][:count], splits["validation"][: count and count // 3]
+    validation = splits["validation"][: count and count // 3]
+    held_out = all_keys(map(Keys.of, validation))
+    train = [rest for d in splits["train"][:count] if (rest := without(d, Keys.of(d), held_out))]
     ways: dict[str, Callable[..., Scores]] = {
         "ours": partial(train_ours, layers=layers),
         "transformers_trainer": train_stock,

@@ -5,6 +5,7 @@ import os
 import queue
 import shutil
 import subprocess
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, as_completed
 
@@ -54,6 +55,9 @@ def _execute_quietly(fit: Fit) -> None:
 
 def _in_processes(fits: Sequence[Fit], count: int) -> Iterator[None]:
     import loky
+
+    # loky replaces a worker that has grown, between jobs. After a neural model that is usual, and nothing is lost.
+    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
 
     # A pool of one per worker, since each needs its own environment. `timeout` ends workers whose parent was killed.
     pools = [

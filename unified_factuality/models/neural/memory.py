@@ -22,11 +22,12 @@ def reusing_memory() -> Iterator[None]:
     if not (_GLIBC and _outermost.acquire(blocking=False)):
         yield
         return
-    mallopt = ctypes.CDLL(None).mallopt
+    libc = ctypes.CDLL(None)
     try:
-        mallopt(_M_MMAP_THRESHOLD, _LARGEST_BLOCK)
-        mallopt(_M_TRIM_THRESHOLD, _NEVER)
+        libc.mallopt(_M_MMAP_THRESHOLD, _LARGEST_BLOCK)
+        libc.mallopt(_M_TRIM_THRESHOLD, _NEVER)
         yield
     finally:
-        mallopt(_M_TRIM_THRESHOLD, 2 * _LARGEST_BLOCK)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2 * _LARGEST_BLOCK)
+        libc.malloc_trim(0)
         _outermost.release()
