@@ -66,7 +66,7 @@ class Int8Linear(nn.Module):
 
 
 def suits(encoder: TextEncoder) -> bool:
-    """A GPU or AMX multiplies too fast for the rounding to pay. ACCELERATE_MIXED_PRECISION gets what it asks for."""
+    """A GPU or AMX keeps bf16: int8 has not been timed there. ACCELERATE_MIXED_PRECISION gets what it asks for."""
     x86 = platform.machine().lower() in ("x86_64", "amd64") and hasattr(torch.ops.onednn, "qlinear_pointwise")
     plain = device().type == "cpu" and not torch.cpu._is_amx_tile_supported() and not forced_precision()
     return x86 and plain and encoder.packs
