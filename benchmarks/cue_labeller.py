@@ -14,7 +14,7 @@ from typing import Any
 from sklearn.metrics import accuracy_score, f1_score
 
 from unified_factuality.errors import UserError
-from unified_factuality.models.sdin.cues import CueLabeller, read_cues, shipped_labeller
+from unified_factuality.models.document.cues import CueLabeller, read_cues, shipped_labeller
 from unified_factuality.schema.labels import LABELS
 from unified_factuality.schema.records import Document
 from unified_factuality.store.reading import Store

@@ -29,11 +29,11 @@ from transformers import (
     pipeline,
 )
 
-from unified_factuality.models.encoder import answers
-from unified_factuality.models.encoder.heads import for_raw_text
-from unified_factuality.models.encoder.model import Encoder
-from unified_factuality.models.encoder.windows import Item, sentences_of, windows_of
-from unified_factuality.models.encoder.words import words_of
+from unified_factuality.models.mention.encoder import answers
+from unified_factuality.models.mention.encoder.heads import for_raw_text
+from unified_factuality.models.mention.encoder.model import Encoder
+from unified_factuality.models.mention.encoder.windows import Item, sentences_of, windows_of
+from unified_factuality.models.mention.encoder.words import words_of
 from unified_factuality.models.neural import hardware
 from unified_factuality.models.neural.loading import ENCODER
 from unified_factuality.models.protocol import Context

@@ -20,8 +20,8 @@ from typing import Any
 
 from sklearn.metrics import cohen_kappa_score
 
-from unified_factuality.models.rules.lexicon import Signature, lexicon
-from unified_factuality.models.rules.truth import Mode
+from unified_factuality.models.mention.rules.lexicon import Signature, lexicon
+from unified_factuality.models.mention.rules.truth import Mode
 
 Item = tuple[str | None, str]  # our value, if we list the verb, and theirs
 

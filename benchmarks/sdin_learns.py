@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 import torch
 from msgspec.structs import replace
 
+from unified_factuality.models.document.sdin.model import Sdin
+from unified_factuality.models.document.training import document_f1
+from unified_factuality.models.document.vote import MentionVote
 from unified_factuality.models.protocol import Context, Model
-from unified_factuality.models.sdin.fitting import document_f1
-from unified_factuality.models.sdin.model import Sdin
-from unified_factuality.models.vote import MentionVote
 from unified_factuality.schema.labels import LABEL_SCORES, Label
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
 

@@ -20,15 +20,15 @@ import torch
 from torch import Tensor, nn
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
+from unified_factuality.models.document.mentions import Evidence
+from unified_factuality.models.document.sdin.examples import Example, Group
+from unified_factuality.models.document.sdin.joint import Joint
+from unified_factuality.models.document.training import ENCODERS
 from unified_factuality.models.neural import hardware, trainer
 from unified_factuality.models.neural.loading import load_encoder
 from unified_factuality.models.neural.memory import reusing_memory
 from unified_factuality.models.neural.optimiser import Adam, sparse_word_gradients
 from unified_factuality.models.neural.text_encoder import TextEncoder
-from unified_factuality.models.sdin.examples import Example, Group
-from unified_factuality.models.sdin.fitting import ENCODERS
-from unified_factuality.models.sdin.joint import Joint
-from unified_factuality.models.sdin.mentions import Evidence
 from unified_factuality.schema.labels import LABELS
 from unified_factuality.store.reading import Store
 

@@ -10,7 +10,7 @@ from hypothesis import settings
 
 import unified_factuality
 from unified_factuality.cli.main import main
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 
 # Set before the libraries read them: no test may reach the Hub, and workers share the cores.
 os.environ["HF_HUB_OFFLINE"] = "1"

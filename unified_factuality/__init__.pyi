@@ -7,9 +7,11 @@ from .bench.suites import suite as suite
 from .conversion.convert import convert as convert
 from .errors import UserError as UserError
 from .inspection.audit import audit as audit
+from .inspection.demo import demo as demo
 from .inspection.stats import stats as stats
 from .inspection.validate import validate as validate
 from .inspection.view import view as view
+from .models.mention.svr.amr_graphs import sentences_to_parse as sentences_to_parse
 from .schema.labels import inference_of as inference_of
 from .schema.labels import label_of as label_of
 from .schema.predictions import Prediction as Prediction
@@ -17,7 +19,6 @@ from .schema.records import Document as Document
 from .sharing.export import export as export
 from .sharing.publish import publish as publish
 from .store.reading import Store as Store
-from .tour import demo as demo
 from .views.catalogue import info as info
 from .views.catalogue import list_configs as list_configs
 from .views.frames import documents as documents

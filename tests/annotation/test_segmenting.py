@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unified_factuality.annotation.segmenting import LONGEST_SENTENCE, language_of, sentences_in
+from unified_factuality.text.languages import language_of
+from unified_factuality.text.sentences import LONGEST_SENTENCE, sentences_in
 
 
 def split(text, **options):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tests.baselines.building import clause, marked, needs_spacy
 from unified_factuality.errors import UserError
-from unified_factuality.models import parsing
+from unified_factuality.models.mention import parsing
 from unified_factuality.schema.records import Sentence
 
 
@@ -18,7 +18,8 @@ def cache(tmp_path, monkeypatch):
 
 def test_a_corpus_with_parses_needs_no_spacy():
     code = (
-        "import sys; from tests.baselines.building import *; from unified_factuality.models.rules.model import *;"
+        "import sys; from tests.baselines.building import *;"
+        "from unified_factuality.models.mention.rules.model import *;"
         "print(scores(RuleBased(), [clause('go', 1)]), 'spacy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[-3.0] False\n"

@@ -4,11 +4,11 @@ import pytest
 
 from tests.baselines.building import clause, clauses, fitted, needs_spacy, scores
 from unified_factuality.errors import UserError
-from unified_factuality.models.parsing import Parse, parses
-from unified_factuality.models.svr.amr import Amr
-from unified_factuality.models.svr.amr_graphs import read_graphs, sentences_to_parse
-from unified_factuality.models.svr.supervised import Supervised
-from unified_factuality.models.svr.uw_features import UWFeatures
+from unified_factuality.models.mention.parsing import Parse, parses
+from unified_factuality.models.mention.svr.amr import Amr
+from unified_factuality.models.mention.svr.amr_graphs import read_graphs, sentences_to_parse
+from unified_factuality.models.mention.svr.supervised import Supervised
+from unified_factuality.models.mention.svr.uw_features import UWFeatures
 from unified_factuality.schema.records import Sentence
 from unified_factuality.store.reading import Store
 

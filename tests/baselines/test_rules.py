@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from tests.baselines.building import clause, clauses, fitted, marked, needs_spacy, scores
 from unified_factuality.errors import UserError
-from unified_factuality.models.parsing import Parse, parses
-from unified_factuality.models.rules import lexicon
-from unified_factuality.models.rules.model import RuleBased
-from unified_factuality.models.rules.propagation import annotate_tree
-from unified_factuality.models.rules.tree import Tree
-from unified_factuality.models.rules.truth import TABLES, Mode
+from unified_factuality.models.mention.parsing import Parse, parses
+from unified_factuality.models.mention.rules import lexicon
+from unified_factuality.models.mention.rules.model import RuleBased
+from unified_factuality.models.mention.rules.propagation import annotate_tree
+from unified_factuality.models.mention.rules.tree import Tree
+from unified_factuality.models.mention.rules.truth import TABLES, Mode
 from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Sentence
 

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import unified_factuality as uf
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 from unified_factuality.schema.recipes import known_configs
 
 XML = shipped("converters/dlef/sample/english.xml").read_bytes()

@@ -10,17 +10,17 @@ from msgspec.structs import replace
 from benchmarks import encoder_speed
 from tests.neural.tiny import tiny_encoder
 from unified_factuality.errors import UserError
-from unified_factuality.models.encoder.answers import _whole_words
-from unified_factuality.models.encoder.heads import Head, choose
-from unified_factuality.models.encoder.model import Encoder
-from unified_factuality.models.encoder.windows import Item, windows_of
-from unified_factuality.models.encoder.words import words_of
+from unified_factuality.models.mention.encoder.answers import _whole_words
+from unified_factuality.models.mention.encoder.heads import Head, choose
+from unified_factuality.models.mention.encoder.model import Encoder
+from unified_factuality.models.mention.encoder.windows import Item, windows_of
+from unified_factuality.models.mention.encoder.words import words_of
 from unified_factuality.models.neural.hardware import seed_all
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.registry import settings_of
 from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
-from unified_factuality.schema.text import token_spans
+from unified_factuality.schema.spans import token_spans
 from unified_factuality.store.reading import Store
 
 NAMES, VERBS, CUES = ["Ann", "Bob", "Cy"], ["go", "win", "pay"], ["did", "did n't", "might"]

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from unified_factuality import Store, UserError, export, validate
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 from unified_factuality.store import writing
 
 
@@ -46,7 +46,7 @@ def test_faults_that_no_schema_can_see(rows, jsonl):
     rows[0]["mentions"][0]["text"] = "other"
     rows[1]["sentences"][0]["tokens"][0] = "absent"
     rows[2]["native_id"] = "other"
-    expected = [(1, "mentions[0]"), (2, "sentences[0].tokens"), (3, "id"), (4, "mentions[0]"), (4, "id")]
+    expected = [(1, "mentions[0]"), (2, "sentences[0]"), (3, "id"), (4, "mentions[0]"), (4, "id")]
     assert places(validate(jsonl("a", [*rows[:3], rows[0]]))) == expected
 
 
@@ -90,8 +90,7 @@ def test_all_damage_to_a_store_is_listed(store):
 def test_a_wrong_row_of_a_store_has_its_number(store, tmp_path):
     stored, documents = Store(store).info("rp"), Store(store).splits("rp")["train"]
     documents[1] = msgspec.structs.replace(documents[1], label="CT+")
-    lines = [msgspec.json.encode(document) + b"\n" for document in documents]
-    stored.shards["train"] = writing.stage("rp", "train", lines, tmp_path)
+    stored.shards["train"] = writing.stage("rp", "train", documents, tmp_path)
     writing.commit(store, {"rp": stored}, tmp_path)
     assert (2, "label") in places(validate(store))
 

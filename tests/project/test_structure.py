@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import unified_factuality
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 
 PACKAGE = Path(unified_factuality.__file__).parent
-STAGES = ["", "schema", "readers", "writers", "store", "conversion", "views", "models", "bench"]
-STAGES += ["annotation", "inspection", "sharing", "tour", "cli", "__main__"]
+STAGES = ["", "text", "schema", "readers", "writers", "store", "conversion", "views", "tasks", "models", "bench"]
+STAGES += ["annotation", "inspection", "sharing", "cli", "__main__"]
 HEAVY = {"torch", "transformers", "datasets", "pandas", "numpy", "pyarrow", "lxml", "spacy", "sklearn", "matplotlib"}
 
 
@@ -54,6 +54,10 @@ def test_help_imports_nothing_heavy(script, tmp_path):
 
 
 def test_converting_imports_little_and_its_store_shadows_nothing(tmp_path):
-    assert imported("uf-convert", shipped("converters/dlef/sample"), cwd=tmp_path) & HEAVY == {"lxml", "pyarrow"}
+    assert imported("uf-convert", shipped("converters/dlef/sample"), cwd=tmp_path) & HEAVY == {
+        "lxml",
+        "numpy",
+        "pyarrow",
+    }
     code = "import unified_factuality as uf; print(*uf.Store().configs)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).split() == [b"dlef_en", b"dlef_zh"]

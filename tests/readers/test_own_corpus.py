@@ -3,7 +3,7 @@ import json
 import pytest
 
 import unified_factuality as uf
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 
 CLEAN = 'text,trigger,score\n"It rained, I think.",rained,1.5\nShe ran the branch.,ran,-2\n镇上下雨了,下雨,3\n'
 SAVED_OTHERWISE = {

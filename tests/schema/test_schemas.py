@@ -6,9 +6,8 @@ import msgspec
 import pytest
 
 from unified_factuality import Store
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 from unified_factuality.schema import json_schemas
-from unified_factuality.schema.records import Document
 
 
 def validator(name):
@@ -28,8 +27,3 @@ def test_recipes_and_samples_are_valid(sample_store):
     rows = [json.loads(msgspec.json.encode(d)) for config in store.configs for d in store.documents(config)]
     assert all(map(check.is_valid, rows))
     assert not check.is_valid(rows[0] | {"score": 4})
-
-
-def test_fold_is_the_last_field():
-    """The spool fills it in at the end of each line."""
-    assert Document.__struct_fields__[-1] == "fold"

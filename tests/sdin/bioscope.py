@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from unified_factuality.models.sdin.words import units
+from unified_factuality.models.document.words import units
 
 
 def reliable_cues(folder: Path) -> set[tuple[str, str]]:

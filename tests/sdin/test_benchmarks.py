@@ -8,8 +8,8 @@ import torch
 from benchmarks import cue_labeller, sdin_learns, sdin_speed
 from tests.neural.tiny import tiny_encoder
 from tests.sdin.documents import WORDS, corpus, document
+from unified_factuality.models.document.sdin.joint import Joint
 from unified_factuality.models.neural.loading import load_encoder
-from unified_factuality.models.sdin.joint import Joint
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

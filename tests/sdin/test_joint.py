@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from tests.sdin import reference
 from tests.sdin.documents import corpus, document
+from unified_factuality.models.document.mentions import MentionFinder
+from unified_factuality.models.document.sdin.examples import Example, groups_of
+from unified_factuality.models.document.sdin.joint import Joint
 from unified_factuality.models.neural.loading import load_encoder
-from unified_factuality.models.sdin.examples import Example, groups_of
-from unified_factuality.models.sdin.joint import Joint
-from unified_factuality.models.sdin.mentions import MentionFinder
 from unified_factuality.schema.records import Span
 
 

@@ -6,9 +6,9 @@ import pytest
 from tests.sdin.bioscope import reliable_cues
 from tests.sdin.documents import WORDS, document
 from unified_factuality.errors import UserError
-from unified_factuality.models.sdin.cues import LISTS, CueLabeller, read_cues, shipped_labeller
-from unified_factuality.models.sdin.mentions import Evidence, MentionFinder, event_of, rouge_1, select
-from unified_factuality.models.sdin.sampling import hypotheses
+from unified_factuality.models.document.cues import LISTS, CueLabeller, read_cues, shipped_labeller
+from unified_factuality.models.document.mentions import Evidence, MentionFinder, event_of, rouge_1, select
+from unified_factuality.models.document.sdin.sampling import hypotheses
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,11 @@ from safetensors.torch import load_file
 
 from tests.sdin.documents import corpus, document, hidden
 from unified_factuality.errors import UserError
-from unified_factuality.models.doc_encoder import DocEncoder
+from unified_factuality.models.document.doc_encoder import DocEncoder
+from unified_factuality.models.document.sdin.model import Sdin
+from unified_factuality.models.document.sdin.network import ABLATIONS
+from unified_factuality.models.document.training import default_encoder
 from unified_factuality.models.protocol import Context
-from unified_factuality.models.sdin.fitting import default_encoder
-from unified_factuality.models.sdin.model import Sdin
-from unified_factuality.models.sdin.network import ABLATIONS
 
 THREE = ["CT+", "PS+", "CT-"]
 CUES = {"CT+": "will", "PS+": "may", "CT-": "not"}

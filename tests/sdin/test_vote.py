@@ -1,8 +1,8 @@
 import pytest
 
 from tests.sdin.documents import document
+from unified_factuality.models.document.vote import MentionVote
 from unified_factuality.models.protocol import Context
-from unified_factuality.models.vote import MentionVote
 
 TEXTS = ["It may close", "It might close", "It closed"]
 

@@ -10,10 +10,10 @@ import pytest
 import yaml
 
 from unified_factuality import Store, UserError, convert, export, publish, validate
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 from unified_factuality.schema.recipes import known_configs
-from unified_factuality.schema.text import fingerprint
 from unified_factuality.sharing.terms import restricted_configs
+from unified_factuality.text.fingerprints import fingerprint
 
 RESTRICTED = {"factbank", "factbank_2017", "uw", "uw_native", "commitmentbank"}
 FILLER = [f"Ferry number {n} sailed from the northern quay before dawn on day {n}." for n in range(12)]

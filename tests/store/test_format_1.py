@@ -12,7 +12,7 @@ import pytest
 
 import unified_factuality as uf
 from unified_factuality.models.saved import load_model
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 
 TEXT, INDEX, TEXTS = pa.string(), pa.int32(), pa.list_(pa.string())
 VALUE = {"score": pa.float64(), "label": pa.int64(), "native_label": TEXT}

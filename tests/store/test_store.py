@@ -11,7 +11,7 @@ import pytest
 
 import unified_factuality as uf
 from tests.files import edit, snapshot
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 
 UF = [sys.executable, "-m", "unified_factuality"]
 # Dies without cleaning up, just before its Nth change to the store
@@ -163,7 +163,12 @@ def test_a_damaged_parquet_file_is_named_and_repaired(store, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("{", "damaged"), ('{"format_version": 1}', "damaged"), ('{"format_version": 2}', "version 2"), (None, "missing")],
+    [
+        ("{", "damaged"),
+        ('{"format_version": 1}', "damaged"),
+        ('{"format_version": 99}', "version 99"),
+        (None, "missing"),
+    ],
 )
 def test_a_manifest_that_cannot_be_read(content, cause, uf, store, tmp_path):
     path = store / "data/manifest.json"

@@ -4,7 +4,7 @@ import pytest
 
 import unified_factuality as uf
 from unified_factuality.schema.recipes import known_configs
-from unified_factuality.schema.text import fingerprint
+from unified_factuality.text.fingerprints import fingerprint
 
 
 def load(store, config, **options):

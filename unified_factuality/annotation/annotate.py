@@ -7,8 +7,8 @@ from os import PathLike, fspath
 from unified_factuality.annotation.annotators import EventFinder, found_by, judged_by, scored_by
 from unified_factuality.annotation.sources import Source, documents_of
 from unified_factuality.errors import UserError
+from unified_factuality.models.mention.rules.model import RuleBased
 from unified_factuality.models.protocol import Model
-from unified_factuality.models.rules.model import RuleBased
 from unified_factuality.models.saved import Saved, load_model
 from unified_factuality.schema.recipes import known_configs
 from unified_factuality.schema.records import Document

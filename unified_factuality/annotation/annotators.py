@@ -9,13 +9,13 @@ from typing import Protocol, runtime_checkable
 from msgspec.structs import replace
 
 from unified_factuality.errors import UserError
-from unified_factuality.models.parsing import with_parses
+from unified_factuality.models.mention.parsing import with_parses
+from unified_factuality.models.mention.rules.model import RuleBased
 from unified_factuality.models.protocol import Model
-from unified_factuality.models.rules.model import RuleBased
 from unified_factuality.schema.labels import LABEL_SCORES, label_of
 from unified_factuality.schema.predictions import Prediction
 from unified_factuality.schema.records import Attribute, Document, Mention, Sentence, Span
-from unified_factuality.schema.text import token_spans, tokens_under
+from unified_factuality.schema.spans import token_spans, tokens_under
 
 WEIGHT = "weight"
 

@@ -8,8 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TextIO, cast
 
-from unified_factuality.annotation.segmenting import language_of, sentences_in
 from unified_factuality.schema.records import Document, Sentence
+from unified_factuality.text.languages import language_of
+from unified_factuality.text.sentences import sentences_in
 
 Source = str | PathLike[str] | TextIO
 

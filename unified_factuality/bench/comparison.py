@@ -8,9 +8,9 @@ from unified_factuality.bench import result_files
 from unified_factuality.bench.evaluation import Evaluation, corpus_of, evaluation_of
 from unified_factuality.bench.metrics import PRIMARY
 from unified_factuality.bench.prediction_files import read_predictions
-from unified_factuality.bench.result_files import PathLike
 from unified_factuality.bench.scoring import answers_in, chosen_evaluation, sample_of
 from unified_factuality.errors import UserError
+from unified_factuality.paths import PathLike
 from unified_factuality.schema.results import Result
 from unified_factuality.store.reading import Folder, Store
 

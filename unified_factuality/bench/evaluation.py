@@ -8,10 +8,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers.files import split_named
 from unified_factuality.schema.labels import INFERENCES, LABELS
 from unified_factuality.schema.predictions import TASKS, Task
-from unified_factuality.schema.records import FOLDS, SPLITS, Document, Split, split_of
+from unified_factuality.schema.records import FOLDS, SPLITS, Document, Split, split_named, split_of
 from unified_factuality.schema.results import FORMAT_VERSION
 from unified_factuality.store.reading import Store
 from unified_factuality.views.overlap import Keys
@@ -147,5 +146,9 @@ def hidden(document: Document, task: Task, end_to_end: bool) -> Document:
     answers = dict.fromkeys(
         ("native_label", "inference_label", "attributes", *["score", "label"] * (task == "mention"))
     )
-    mentions = () if end_to_end else tuple(replace(mention, **answers) for mention in document.mentions)
-    return replace(document, mentions=mentions, score=None, label=None, native_label=None)
+    mentions = (
+        ()
+        if end_to_end
+        else tuple(replace(mention, judgements=(), evidence=(), **answers) for mention in document.mentions)
+    )
+    return replace(document, mentions=mentions, score=None, label=None, native_label=None, evidence=())

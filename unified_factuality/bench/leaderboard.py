@@ -9,9 +9,9 @@ from unified_factuality.bench import result_files
 from unified_factuality.bench.metrics import HEADLINES
 from unified_factuality.bench.published import Published, published
 from unified_factuality.bench.ranking import Row, Table, ranked
-from unified_factuality.bench.result_files import PathLike
 from unified_factuality.bench.scoring import NOT_STATED
 from unified_factuality.errors import UserError
+from unified_factuality.paths import PathLike
 from unified_factuality.schema.records import FOLDS
 from unified_factuality.store import card
 from unified_factuality.store.reading import Folder, Store

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unified_factuality.bench.evaluation import Corpus
 from unified_factuality.schema.predictions import Task
 from unified_factuality.schema.records import Document, Split
-from unified_factuality.schema.text import short_hash
+from unified_factuality.text.fingerprints import short_hash
 from unified_factuality.views.overlap import all_keys, without
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from unified_factuality.schema.labels import LABEL_SCORES, label_of
 from unified_factuality.schema.predictions import Prediction, Task
 from unified_factuality.schema.records import Document
-from unified_factuality.schema.text import token_spans
+from unified_factuality.schema.spans import token_spans
 
 Array = NDArray[np.float64]
 

@@ -20,8 +20,8 @@ from unified_factuality.errors import UserError
 from unified_factuality.models import registry, saved
 from unified_factuality.schema.predictions import TASKS
 from unified_factuality.schema.results import Setup
-from unified_factuality.schema.text import short_hash
 from unified_factuality.store.reading import Store
+from unified_factuality.text.fingerprints import short_hash
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import tomllib
 
 import msgspec
 
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 
 
 class Published(msgspec.Struct, frozen=True):

@@ -1,6 +1,5 @@
 """The results folder: RESULTS/CONFIG/NAME/seed-N.jsonl, and beside it seed-N.json."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,7 +13,6 @@ from unified_factuality.schema.records import Split
 from unified_factuality.schema.results import FORMAT_VERSION, Result, Setup
 
 DEFAULT = Path("results")
-PathLike = str | os.PathLike[str]
 
 
 def predictions_path(folder: Path, seed: int, split: Split) -> Path:

@@ -11,10 +11,10 @@ from unified_factuality.bench import result_files
 from unified_factuality.bench.executors import run_fits
 from unified_factuality.bench.jobs import Fit, outcome_of
 from unified_factuality.bench.planning import Planned, Request, plan
-from unified_factuality.bench.result_files import PathLike
 from unified_factuality.bench.scoring import answers_in, result_of, sample_of, scores_of
 from unified_factuality.errors import UserError
 from unified_factuality.models import registry
+from unified_factuality.paths import PathLike
 from unified_factuality.schema.results import Result, Scores
 from unified_factuality.store.reading import Folder, Store
 

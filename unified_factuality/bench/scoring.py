@@ -13,8 +13,8 @@ from unified_factuality.bench.evaluation import Evaluation, corpus_of, evaluatio
 from unified_factuality.bench.metrics import Metrics
 from unified_factuality.bench.prediction_files import matched, read_predictions
 from unified_factuality.bench.resampling import Sample
-from unified_factuality.bench.result_files import PathLike
 from unified_factuality.errors import UserError
+from unified_factuality.paths import PathLike
 from unified_factuality.schema.predictions import Prediction
 from unified_factuality.schema.results import Result, Scores, Setup
 from unified_factuality.store.reading import Folder, Store

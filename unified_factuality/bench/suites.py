@@ -22,11 +22,10 @@ import msgspec
 from unified_factuality.bench import result_files
 from unified_factuality.bench.planning import Planned, Request, plan
 from unified_factuality.bench.published import Published, published
-from unified_factuality.bench.result_files import PathLike
 from unified_factuality.bench.run import Run, carry_out
 from unified_factuality.errors import UserError
 from unified_factuality.models import registry
-from unified_factuality.resources import shipped
+from unified_factuality.paths import PathLike, shipped
 from unified_factuality.store.reading import Folder, Store
 from unified_factuality.textfiles import lines
 

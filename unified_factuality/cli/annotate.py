@@ -9,10 +9,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 
+from typer import Argument, Option
+
 import unified_factuality as uf
 from unified_factuality.cli.options import Json
 from unified_factuality.cli.output import print_bytes
-from unified_factuality.cli.parameters import Argument, Option
 from unified_factuality.errors import UserError
 from unified_factuality.progress import say
 

@@ -5,10 +5,11 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from typer import Argument, Option
+
 import unified_factuality as uf
 from unified_factuality.cli.options import Data, Json
 from unified_factuality.cli.output import print_json, print_table
-from unified_factuality.cli.parameters import Argument, Option
 from unified_factuality.progress import say
 
 if TYPE_CHECKING:

@@ -4,58 +4,56 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Sequence
+from typing import Annotated, Any
 
-from unified_factuality.cli.parameters import call
+from typer import Exit, Option, Typer
+
+from unified_factuality.cli import annotate, catalogue, convert, inspection, runs, scores, sharing
 from unified_factuality.errors import UserError
 
-# Command: module and function. Only the command that is run gets imported.
-_COMMANDS = {
-    "demo": "corpora.demo",
-    "convert": "corpora.convert",
-    "list": "corpora.list_configs",
-    "info": "corpora.info",
-    "stats": "inspection.stats",
-    "view": "inspection.view",
-    "audit": "inspection.audit",
-    "validate": "inspection.validate",
-    "export": "sharing.export",
-    "publish": "sharing.publish",
-    "annotate": "annotate.annotate",
-}
-_BENCH = {
-    "run": "bench.run",
-    "score": "bench.score",
-    "compare": "bench.compare",
-    "leaderboard": "bench.leaderboard",
-    "suite": "bench.suite",
-    "sentences": "amr.sentences",
+_PLAIN: dict[str, Any] = {
+    "add_completion": False,
+    "no_args_is_help": True,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+    "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 120},
 }
 
+app = Typer(**_PLAIN)
+app.command()(catalogue.demo)
+app.command()(convert.convert)
+app.command("list")(catalogue.list_configs)
+app.command()(catalogue.info)
+app.command()(inspection.stats)
+app.command()(inspection.view)
+app.command()(inspection.audit)
+app.command()(inspection.validate)
+app.command()(sharing.export)
+app.command()(sharing.publish)
+app.command()(annotate.annotate)
 
-def _function(path: str) -> Callable[..., None]:
-    module, _, name = path.partition(".")
-    function: Callable[..., None] = getattr(import_module(f"{__package__}.{module}"), name)
-    return function
+bench = Typer(help="Train, score and rank systems.", **_PLAIN)
+bench.command()(runs.run)
+bench.add_typer(scores.commands)
+bench.command()(runs.suite)
+bench.command()(runs.sentences)
+app.add_typer(bench, name="bench")
 
 
-def _dispatch(commands: dict[str, str], program: str, arguments: Sequence[str]) -> None:
-    name = arguments[0] if arguments else "--help"
-    if name in commands:
-        return call(_function(commands[name]), f"{program} {name}", arguments[1:])
-    if name == "--version":
-        return print(import_module("importlib.metadata").version("unified_factuality"))
-    if name == "bench" and commands is _COMMANDS:
-        return _dispatch(_BENCH, f"{program} bench", arguments[1:])
-    summaries = {command: _function(path).__doc__ for command, path in commands.items()}
-    if commands is _COMMANDS:
-        summaries["bench"] = "Train, score and rank systems."
-    if name not in ("-h", "--help"):
-        raise UserError(f"{program} has no command {name!r}", hint=f"Its commands are {', '.join(summaries)}.")
-    print(f"usage: {program} COMMAND [--help]\n")
-    for command, summary in summaries.items():
-        print(f"  {command:13}{summary}")
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("unified_factuality"))
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Event factuality corpora in one schema, with a benchmark."""
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -64,8 +62,10 @@ def main(arguments: Sequence[str]) -> None:
         if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
             stream.reconfigure(errors="backslashreplace")  # a locale that lacks a character is no reason to fail
     try:
-        _dispatch(_COMMANDS, "uf", arguments)
-        sys.stdout.flush()
+        try:
+            app(list(arguments), prog_name="uf")
+        finally:
+            sys.stdout.flush()  # here, where a full disk or a closed pipe is caught
     except UserError as error:
         sys.exit(f"error: {error}")
     except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
@@ -76,19 +76,11 @@ def main(arguments: Sequence[str]) -> None:
         sys.exit(f"error: {UserError(cause, error.filename)}")
     except MemoryError:
         sys.exit("error: out of memory")
-    except KeyboardInterrupt:
-        sys.exit(130)
-    sys.exit(0)
 
 
 def _as_process(arguments: list[str]) -> None:
     """With savings that only a process of our own may make."""
     gc.set_threshold(100_000)  # most of what we allocate is acyclic, and imports alone set off hundreds of collections
-    if arguments[:1] == ["convert"] and not {"-h", "--help"} & {*arguments}:
-        # Arrow imports NumPy if it can, which takes longer than its own import. Converting needs none of that.
-        sys.modules["numpy"] = None  # type: ignore[assignment]
-        import_module("pyarrow.parquet")
-        del sys.modules["numpy"]
     try:
         main(arguments)
     finally:

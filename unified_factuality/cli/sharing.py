@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
+from typer import Argument, Option
+
 import unified_factuality as uf
 from unified_factuality.cli.options import Data, Json
 from unified_factuality.cli.output import print_json, print_table
-from unified_factuality.cli.parameters import Argument, Option
 from unified_factuality.progress import say
 
 

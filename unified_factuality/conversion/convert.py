@@ -13,15 +13,15 @@ from unified_factuality.conversion.gathering import Gatherer
 from unified_factuality.conversion.recognition import Batch, recipes_called, recognise
 from unified_factuality.conversion.spool import Spool
 from unified_factuality.errors import UserError
+from unified_factuality.paths import PathLike
 from unified_factuality.readers.drafts import Options, Reading, language_code
-from unified_factuality.readers.files import SAMPLE_MARK, File, split_named
+from unified_factuality.readers.files import SAMPLE_MARK, File
 from unified_factuality.readers.formats import FIELDS, READERS
-from unified_factuality.schema.recipes import Config, Recipe, known_configs, own_recipe, read_recipe
+from unified_factuality.schema.recipes import Config, CorpusRecipe, known_configs, own_recipe, read_recipe
+from unified_factuality.schema.records import split_named
 from unified_factuality.store import writing
 from unified_factuality.store.manifest import Input, Stored, digest_of
 from unified_factuality.store.reading import Folder, Store
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,9 @@ def _scratch_folder() -> Iterator[Path]:
             raise
 
 
-def _named_recipes(corpus: str | None, name: str | None, recipe: PathLike | None, options: Options) -> list[Recipe]:
+def _named_recipes(
+    corpus: str | None, name: str | None, recipe: PathLike | None, options: Options
+) -> list[CorpusRecipe]:
     if sum(given is not None for given in (corpus, name, recipe)) > 1:
         raise UserError("give only one of --corpus, --name and --recipe")
     if corpus is not None:
@@ -117,9 +119,9 @@ def _named_recipes(corpus: str | None, name: str | None, recipe: PathLike | None
     return own
 
 
-def _wanted(names: Iterable[str], own: Sequence[Recipe]) -> dict[str, Recipe]:
+def _wanted(names: Iterable[str], own: Sequence[CorpusRecipe]) -> dict[str, CorpusRecipe]:
     """The configs to download: the one of that name, else all that the corpus of that name has sources for."""
-    wanted: dict[str, Recipe] = {}
+    wanted: dict[str, CorpusRecipe] = {}
     for name in names:
         known = known_configs() | {config: recipe for recipe in own for config in recipe.configs}
         recipe = known.get(name) or recipes_called(name)[0]
@@ -157,7 +159,7 @@ def _read(batch: Batch, options: Options, work: _Work) -> None:
 
 def _stage(config: str, work: _Work) -> Stored:
     spool, reading = work.spools[config], work.readings[config]
-    shards = {split: writing.stage(config, split, lines, work.scratch) for split, lines in spool.splits()}
+    shards = {split: writing.stage(config, split, rows, work.scratch) for split, rows in spool.splits()}
     digest = digest_of(shards)
     found = spool.counts | reading.tallies[config]
     counts = {key: spool.counts[key] for key in list(spool.counts)[:4]} | dict(sorted(found.items()))

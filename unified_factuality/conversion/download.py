@@ -7,16 +7,12 @@ from pathlib import Path
 
 from unified_factuality import atomic, limits, progress
 from unified_factuality.errors import UserError
-from unified_factuality.schema.recipes import Recipe, Source
-from unified_factuality.schema.text import short_hash
+from unified_factuality.paths import cache_folder
+from unified_factuality.schema.recipes import CorpusRecipe, Source
+from unified_factuality.text.fingerprints import short_hash
 
 
-def cache_folder() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "unified_factuality"
-    return Path(os.environ.get("UF_CACHE") or default).expanduser()
-
-
-def fetch(config: str, recipe: Recipe) -> tuple[list[Path], str]:
+def fetch(config: str, recipe: CorpusRecipe) -> tuple[list[Path], str]:
     """The files of the first source that yields them all, and that source's address."""
     sources = recipe.configs[config].sources
     failures = []

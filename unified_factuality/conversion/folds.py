@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from unified_factuality.schema.records import FOLDS
-from unified_factuality.schema.text import short_hash
+from unified_factuality.text.fingerprints import short_hash
 
 _SEED = "unified_factuality folds 1"
 

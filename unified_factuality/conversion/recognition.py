@@ -9,7 +9,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.readers import documents
 from unified_factuality.readers.files import File, words
 from unified_factuality.readers.formats import NAME_THEIR_CORPUS, READERS
-from unified_factuality.schema.recipes import Recipe, known_configs, own_recipe, recipes
+from unified_factuality.schema.recipes import CorpusRecipe, known_configs, own_recipe, recipes
 
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|changelog|recipe)\b", re.IGNORECASE)
 
@@ -18,12 +18,12 @@ _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|changelog|recipe)\b", re.IG
 class Batch:
     """Files of one corpus, for one reader."""
 
-    recipe: Recipe
+    recipe: CorpusRecipe
     reader: str
     files: list[File] = field(default_factory=list)
 
 
-def recipes_called(name: str) -> list[Recipe]:
+def recipes_called(name: str) -> list[CorpusRecipe]:
     """By the name of a corpus, a converter or a config."""
     key = name.lower().replace("-", "_")
     found = [recipe for folder, recipe in recipes().items() if key in (folder, recipe.corpus, *recipe.configs)]
@@ -33,7 +33,7 @@ def recipes_called(name: str) -> list[Recipe]:
     return found
 
 
-def recognise(inputs: dict[Path, list[File]], named: Sequence[Recipe]) -> tuple[list[Batch], list[File]]:
+def recognise(inputs: dict[Path, list[File]], named: Sequence[CorpusRecipe]) -> tuple[list[Batch], list[File]]:
     """The batches to read, and the files in a corpus's format that nothing ties to a corpus.
 
     `named` holds the recipes that the user chose; without any, all of ours are candidates.
@@ -68,12 +68,12 @@ def _place(file: File, reader: str) -> tuple[str, ...]:
     return file.folders[:1] if reader == "brat" else ()
 
 
-def _format(file: File, named: Sequence[Recipe]) -> str | None:
+def _format(file: File, named: Sequence[CorpusRecipe]) -> str | None:
     asked = [name for name in READERS if not named or name == "documents" or any(r.format == name for r in named)]
     return next((name for name in asked if READERS[name].recognises(file)), None)
 
 
-def _recipe(file: File, reader: str, named: Sequence[Recipe]) -> Recipe | None:
+def _recipe(file: File, reader: str, named: Sequence[CorpusRecipe]) -> CorpusRecipe | None:
     if reader == "documents":
         return _exported_from(file, named)
     candidates = [recipe for recipe in named or recipes().values() if recipe.format == reader]
@@ -88,7 +88,7 @@ def _recipe(file: File, reader: str, named: Sequence[Recipe]) -> Recipe | None:
     return candidates[0] if named or reader in NAME_THEIR_CORPUS else None
 
 
-def _exported_from(file: File, named: Sequence[Recipe]) -> Recipe:
+def _exported_from(file: File, named: Sequence[CorpusRecipe]) -> CorpusRecipe:
     first = documents.first_document(file)
     if recipe := next((r for r in named if first.config in r.configs), None):
         return recipe
@@ -101,7 +101,7 @@ def _exported_from(file: File, named: Sequence[Recipe]) -> Recipe:
 
 
 def _claim_strays(
-    formats: dict[File, str | None], claims: dict[File, tuple[Recipe, str]], named: Sequence[Recipe]
+    formats: dict[File, str | None], claims: dict[File, tuple[CorpusRecipe, str]], named: Sequence[CorpusRecipe]
 ) -> None:
     """A file too damaged to recognise goes to the reader of its neighbours, to be refused and not silently lost."""
     neighbours = {
@@ -118,7 +118,7 @@ def _claim_strays(
 
 
 def _unrecognised(
-    path: Path, files: list[File], reader: object, unclaimed: list[File], named: Sequence[Recipe]
+    path: Path, files: list[File], reader: object, unclaimed: list[File], named: Sequence[CorpusRecipe]
 ) -> UserError:
     if not files:
         return UserError("there is nothing to convert in it", path)

@@ -12,11 +12,12 @@ from unified_factuality.conversion import folds
 from unified_factuality.errors import UserError
 from unified_factuality.readers.drafts import Entry
 from unified_factuality.schema.checks import faults
-from unified_factuality.schema.recipes import Recipe
+from unified_factuality.schema.recipes import CorpusRecipe
 from unified_factuality.schema.records import SPLITS, Document, Split, split_of
-from unified_factuality.schema.text import short_hash
+from unified_factuality.text.fingerprints import short_hash
 
-_encode = msgspec.json.Encoder().encode
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Document).decode
 
 
 class _Row(NamedTuple):
@@ -31,7 +32,7 @@ class _Row(NamedTuple):
 
 
 class Spool:
-    def __init__(self, recipe: Recipe, file: IO[bytes]) -> None:
+    def __init__(self, recipe: CorpusRecipe, file: IO[bytes]) -> None:
         self.counts: Counter[str] = Counter(dict.fromkeys(("documents", "sentences", "tokens", "mentions"), 0))
         self._recipe, self._file = recipe, file
         self._rows: dict[str, _Row] = {}
@@ -39,8 +40,8 @@ class Spool:
 
     def add(self, entry: Entry) -> None:
         document = entry.document
-        for part, index, cause in faults(document):
-            line = entry.mention_lines[index] if part == "mentions" and entry.mention_lines else entry.line
+        for field, index, cause in faults(document):
+            line = entry.mention_lines[index or 0] if field == "mentions" and entry.mention_lines else entry.line
             raise UserError(cause, entry.file.path, line)
         name = document.id if entry.numbered else document.native_id
         if earlier := self._rows.get(name):
@@ -51,7 +52,6 @@ class Spool:
         text = "" if entry.split else "".join([sentence.text for sentence in document.sentences])
         key = folds.Key(document.native_id, short_hash(text.replace(" ", "") or document.id), document.label)
         encoded = _encode(document)
-        encoded = encoded[: encoded.rindex(b":") + 1]  # `fold` is the last field, and is filled in on the way out
         place_ = self._size, len(encoded), entry.file.shown, entry.line
         self._rows[name] = _Row(key, entry.split, document.fold, len(document.mentions), *place_)
         self._size += self._file.write(encoded)
@@ -69,8 +69,8 @@ class Spool:
             if mention.label:
                 counts[f"mentions {mention.label}"] += 1
 
-    def splits(self) -> Iterator[tuple[Split, Iterator[bytes]]]:
-        """The JSON lines of each split that has any. An official split keeps its order; folds go by id."""
+    def splits(self) -> Iterator[tuple[Split, Iterator[Document]]]:
+        """The documents of each split that has any. An official split keeps its order; folds go by id."""
         rows = list(self._rows.values())
         for row in rows:
             if (row.split is None, row.fold is None) != (rows[0].split is None, rows[0].fold is None):
@@ -84,8 +84,8 @@ class Spool:
             if chosen := [row for row in rows if (row.split or split_of(row.fold or 0)) == split]:
                 self.counts[f"documents in {split}"] = len(chosen)
                 self.counts[f"mentions in {split}"] = sum(row.mentions for row in chosen)
-                yield split, map(self._line, chosen)
+                yield split, map(self._document, chosen)
 
-    def _line(self, row: _Row) -> bytes:
+    def _document(self, row: _Row) -> Document:
         self._file.seek(row.offset)
-        return self._file.read(row.size) + _encode(row.fold) + b"}\n"
+        return msgspec.structs.replace(_decode(self._file.read(row.size)), fold=row.fold)

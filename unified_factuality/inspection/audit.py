@@ -7,8 +7,7 @@ from unified_factuality.inspection.conflicts import Conflicts, conflicts
 from unified_factuality.inspection.overlaps import Overlap, Part, overlaps
 from unified_factuality.schema.recipes import Config, known_configs
 from unified_factuality.store.manifest import Stored
-from unified_factuality.store.reading import Folder, Store
-from unified_factuality.views.choosing import chosen_configs
+from unified_factuality.store.reading import Folder, Store, chosen_configs
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from unified_factuality.inspection.overlaps import Part
 from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Document, Mention
-from unified_factuality.schema.text import fingerprint
+from unified_factuality.text.fingerprints import fingerprint
 from unified_factuality.views.overlap import Keys
 
 Place = tuple[str, int, str]  # a sentence's key, the letters before the trigger, and the trigger's letters

@@ -11,8 +11,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.inspection import plot as plotting
 from unified_factuality.schema.labels import INFERENCES, LABELS
 from unified_factuality.schema.records import Document, Mention
-from unified_factuality.store.reading import Folder, Store
-from unified_factuality.views.choosing import chosen_configs
+from unified_factuality.store.reading import Folder, Store, chosen_configs
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ import msgspec
 from jsonschema import Draft202012Validator, ValidationError
 
 from unified_factuality.errors import UserError
-from unified_factuality.inspection.faults import document_faults
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
+from unified_factuality.schema import checks
 from unified_factuality.schema.records import Document
 from unified_factuality.store import manifest
+from unified_factuality.store.card import files_named_by
 from unified_factuality.store.manifest import digest_of
-from unified_factuality.store.reading import Store
-from unified_factuality.store.verifying import files_named_by, verified
+from unified_factuality.store.reading import Store, verified
 from unified_factuality.textfiles import lines
 
 SCHEMAS = ("document", "prediction", "result", "recipe")
@@ -125,7 +125,7 @@ def _document_faults(record: Any) -> list[tuple[str | None, str]]:
     except msgspec.ValidationError as error:
         cause, _, name = str(error).partition(" - at `$.")
         return list(_schema_faults("document", record)) or [(name.rstrip("`") or None, cause)]
-    return list(document_faults(document))
+    return [(fault.place, fault.cause) for fault in checks.faults(document)]
 
 
 @cache
@@ -171,13 +171,13 @@ def _check_store(store: Store, found: Validation) -> None:
         counts, ids, faults_before = Counter[str](), set[str](), len(found.faults)
         for split, shard in stored.shards.items():
             try:
-                documents = verified(store, config, split)
+                documents = list(verified(store, config, split))
             except UserError as error:
                 found.add(store.folder / shard.path, None, None, error.cause)
                 continue
             for row, document in enumerate(documents, 1):
                 twice = [("id", f"{document.id!r} occurs twice")] * (document.id in ids)
-                for name, cause in (*document_faults(document), *twice):
+                for name, cause in (*((fault.place, fault.cause) for fault in checks.faults(document)), *twice):
                     found.add(store.folder / shard.path, row, name, cause)
                 ids.add(document.id)
                 counts.update(documents=1, sentences=len(document.sentences), mentions=len(document.mentions))

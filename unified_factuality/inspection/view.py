@@ -14,8 +14,7 @@ from unified_factuality.schema.predictions import Prediction, Task
 from unified_factuality.schema.recipes import known_configs
 from unified_factuality.schema.records import SPLITS
 from unified_factuality.store.manifest import Stored
-from unified_factuality.store.reading import Folder, Store
-from unified_factuality.views.choosing import chosen_splits
+from unified_factuality.store.reading import Folder, Store, chosen_splits
 
 
 @dataclass(frozen=True)

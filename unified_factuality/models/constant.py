@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from unified_factuality.errors import UserError
 from unified_factuality.models.protocol import Context
-from unified_factuality.models.state import read_state
+from unified_factuality.models.saved import read_state
 from unified_factuality.schema.predictions import Prediction, Task
 from unified_factuality.schema.records import Document
 

@@ -15,15 +15,15 @@ from unified_factuality.textfiles import number
 
 MODELS = {
     "all-factual": "constant:AllFactual",
-    "uw-features": "svr.uw_features:UWFeatures",
-    "rule-based": "rules.model:RuleBased",
-    "supervised": "svr.supervised:Supervised",
-    "amr": "svr.amr:Amr",
-    "encoder": "encoder.model:Encoder",
+    "uw-features": "mention.svr.uw_features:UWFeatures",
+    "rule-based": "mention.rules.model:RuleBased",
+    "supervised": "mention.svr.supervised:Supervised",
+    "amr": "mention.svr.amr:Amr",
+    "encoder": "mention.encoder.model:Encoder",
     "majority": "constant:Majority",
-    "mention-vote": "vote:MentionVote",
-    "doc-encoder": "doc_encoder:DocEncoder",
-    "sdin": "sdin.model:Sdin",
+    "mention-vote": "document.vote:MentionVote",
+    "doc-encoder": "document.doc_encoder:DocEncoder",
+    "sdin": "document.sdin.model:Sdin",
 }
 
 

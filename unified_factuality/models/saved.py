@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from unified_factuality.errors import UserError
 from unified_factuality.models.protocol import Model
 from unified_factuality.models.registry import MODELS, model_class
-from unified_factuality.models.state import read_state
 from unified_factuality.schema.predictions import Task
 
 RECORD = "uf_model.json"
 FORMAT_VERSION = 1
+State = TypeVar("State")
 
 
 class Saved(msgspec.Struct, frozen=True):
@@ -68,3 +68,10 @@ def _from_hub(name: str) -> Path:
     except Exception as error:  # the client's own errors and those of its HTTP library share no base
         reason = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise UserError(f"neither a folder nor a saved model on the Hub ({reason})", name) from error
+
+
+def read_state(path: Path, kind: type[State]) -> State:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (msgspec.DecodeError, FileNotFoundError, UnicodeError) as error:
+        raise UserError(f"the saved model is damaged: {error}", path) from error

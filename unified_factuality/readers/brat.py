@@ -10,7 +10,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.readers.drafts import Draft, Entry, Reading
 from unified_factuality.readers.files import File
 from unified_factuality.schema.records import Sentence, Span
-from unified_factuality.schema.text import span_text
+from unified_factuality.schema.spans import span_text
 from unified_factuality.textfiles import lines
 
 SUFFIXES = (".ann",)

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers.files import SPLIT_NAMES, File, words
+from unified_factuality.readers.files import File, words
 from unified_factuality.readers.scale import Scale, Value
 from unified_factuality.schema.labels import inference_of
-from unified_factuality.schema.recipes import Recipe
-from unified_factuality.schema.records import Attribute, Document, Mention, Sentence, Span, Split
-from unified_factuality.schema.text import span_text, token_spans, tokens_under
+from unified_factuality.schema.recipes import CorpusRecipe
+from unified_factuality.schema.records import SPLIT_NAMES, Attribute, Document, Mention, Sentence, Span, Split
+from unified_factuality.schema.spans import span_text, token_spans, tokens_under
 from unified_factuality.textfiles import field_name
 
 _LANGUAGES = {"english": "en", "chinese": "zh", "cn": "zh", "spanish": "es", "italian": "it", "dutch": "nl"}
@@ -58,7 +58,7 @@ class Entry:
 class Reading:
     """One recipe's pass over its files. Tallies are kept per config, for the report."""
 
-    recipe: Recipe
+    recipe: CorpusRecipe
     options: Options
     inputs: defaultdict[str, dict[File, None]] = field(default_factory=lambda: defaultdict(dict))
     left_out: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))

@@ -10,7 +10,7 @@ from unified_factuality.readers.factbank_tables import Fact, Tagged, Token, tabl
 from unified_factuality.readers.files import File
 from unified_factuality.readers.grouping import grouped
 from unified_factuality.schema.records import Sentence, Split
-from unified_factuality.schema.text import fingerprint
+from unified_factuality.text.fingerprints import fingerprint
 
 SUFFIXES = ()
 _FACTS, _TOKENS, _TAGS = "fb_factValue.txt", "tokens_tml.txt", "tokens_ling.txt"

@@ -9,20 +9,8 @@ from pathlib import Path
 
 from unified_factuality import limits
 from unified_factuality.errors import UserError
-from unified_factuality.schema.records import Split
 
-SPLIT_NAMES: dict[str, Split] = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "validation"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 SAMPLE_MARK = b"INVENTED_SAMPLE"
-
-
-def split_named(name: object) -> Split:
-    if (split := SPLIT_NAMES.get(str(name).strip().lower())) is None:
-        raise UserError(f"unknown split {name!r}; expected train, validation or test")
-    return split
 
 
 def words(name: str) -> list[str]:

@@ -8,11 +8,11 @@ from typing import Any
 
 from unified_factuality.errors import UserError
 from unified_factuality.readers.drafts import Draft, Entry, Reading
-from unified_factuality.readers.files import SPLIT_NAMES, File, split_named
+from unified_factuality.readers.files import File
 from unified_factuality.readers.grouping import grouped
 from unified_factuality.schema.labels import LABELS, label_of
-from unified_factuality.schema.records import Sentence, Span, Split
-from unified_factuality.schema.text import short_hash
+from unified_factuality.schema.records import SPLIT_NAMES, Sentence, Span, Split, split_named
+from unified_factuality.text.fingerprints import short_hash
 from unified_factuality.textfiles import number, rows
 
 SUFFIXES = (".csv", ".tsv", ".jsonl")

@@ -5,34 +5,43 @@ from typing import Any
 
 import pyarrow as pa
 from msgspec import inspect
+from msgspec.structs import replace
 
 from unified_factuality.schema.labels import INFERENCES, LABELS
-from unified_factuality.schema.records import Document
+from unified_factuality.schema.records import Document, Mention
+from unified_factuality.schema.versions import FORMAT_VERSION, fields_in, without_null
 
 CLASSES: dict[str, tuple[str, ...]] = {"label": LABELS, "inference_label": INFERENCES}
+
+_NUMBERS: dict[str | None, int] = {name: number for names in CLASSES.values() for number, name in enumerate(names)}
 _SCALARS = {inspect.StrType: "string", inspect.FloatType: "float64", inspect.IntType: "int32", inspect.BoolType: "bool"}
 
 
-def _feature(name: str, kind: inspect.Type) -> dict[str, Any]:
+@cache
+def features(version: int = FORMAT_VERSION) -> list[dict[str, Any]]:
+    """The fields of a format version, in the layout of a card's `dataset_info.features`."""
+    return _features(inspect.type_info(Document), version)
+
+
+def _features(record: inspect.Type, version: int) -> list[dict[str, Any]]:
+    assert isinstance(record, inspect.StructType)
+    fields = [field for field in record.fields if field.name in fields_in(version, record.cls.__name__)]
+    return [{"name": field.name, **_feature(field.name, without_null(field.type), version)} for field in fields]
+
+
+def _feature(name: str, kind: inspect.Type, version: int) -> dict[str, Any]:
     if name in CLASSES:
         return {"dtype": {"class_label": {"names": {str(i): label for i, label in enumerate(CLASSES[name])}}}}
-    if isinstance(kind, inspect.UnionType):  # with None
-        kind = kind.types[0]
-    if isinstance(kind, inspect.VarTupleType):
-        item = kind.item_type
-        return {"list": _features(item) if isinstance(item, inspect.StructType) else _SCALARS[type(item)]}
-    return {"dtype": _SCALARS[type(kind)]}
-
-
-def _features(record: inspect.Type) -> list[dict[str, Any]]:
-    assert isinstance(record, inspect.StructType)
-    return [{"name": field.name, **_feature(field.name, field.type)} for field in record.fields]
+    if not isinstance(kind, inspect.VarTupleType):
+        return {"dtype": _SCALARS[type(kind)]}
+    if isinstance(kind.item_type, inspect.StructType):
+        return {"list": _features(kind.item_type, version)}
+    return {"list": _SCALARS[type(kind.item_type)]}
 
 
 @cache
-def features() -> list[dict[str, Any]]:
-    """In the layout of a card's `dataset_info.features`."""
-    return _features(inspect.type_info(Document))
+def arrow_schema() -> pa.Schema:
+    return pa.schema(map(_field, features()))
 
 
 def _field(feature: dict[str, Any]) -> pa.Field:
@@ -43,15 +52,26 @@ def _field(feature: dict[str, Any]) -> pa.Field:
     return pa.field(feature["name"], kind)
 
 
-@cache
-def arrow_schema() -> pa.Schema:
-    return pa.schema(map(_field, features()))
+def number_classes(document: Document) -> Document:
+    """A copy to store, with the numbers of a `ClassLabel` in place of the names of classes."""
+    mentions = [_numbered(mention) for mention in document.mentions]
+    return replace(document, label=_NUMBERS.get(document.label), mentions=mentions)
+
+
+def _numbered(mention: Mention) -> Mention:
+    return replace(
+        mention,
+        label=_NUMBERS.get(mention.label),
+        inference_label=_NUMBERS.get(mention.inference_label),
+        judgements=[replace(judgement, label=_NUMBERS.get(judgement.label)) for judgement in mention.judgements],
+    )
 
 
 def name_classes(row: dict[str, Any]) -> dict[str, Any]:
     """Turns the class numbers of a stored row into names, in place."""
-    for part in (row, *row["mentions"]):
+    judgements = [judgement for mention in row["mentions"] for judgement in mention.get("judgements", ())]
+    for labelled in (row, *row["mentions"], *judgements):
         for field, names in CLASSES.items():
-            if type(part.get(field)) is int:
-                part[field] = names[part[field]]
+            if type(labelled.get(field)) is int:
+                labelled[field] = names[labelled[field]]
     return row

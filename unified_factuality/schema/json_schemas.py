@@ -6,14 +6,14 @@ from typing import Any
 
 import msgspec
 
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 from unified_factuality.schema.predictions import Prediction
-from unified_factuality.schema.recipes import Recipe
+from unified_factuality.schema.recipes import CorpusRecipe
 from unified_factuality.schema.records import Document
 from unified_factuality.schema.results import Result
+from unified_factuality.schema.versions import FORMAT_VERSION
 
-VERSION = 1
-RECORDS: dict[str, type] = {"document": Document, "prediction": Prediction, "result": Result, "recipe": Recipe}
+RECORDS: dict[str, type] = {"document": Document, "prediction": Prediction, "result": Result, "recipe": CorpusRecipe}
 
 
 def path_of(name: str) -> Path:
@@ -23,7 +23,7 @@ def path_of(name: str) -> Path:
 def generate(name: str) -> dict[str, Any]:
     header = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "$id": f"urn:unified-factuality:{name}:{VERSION}",
+        "$id": f"urn:unified-factuality:{name}:{FORMAT_VERSION}",
     }
     schema: dict[str, Any] = json.loads(msgspec.json.encode(header | msgspec.json.schema(RECORDS[name])))
     return schema

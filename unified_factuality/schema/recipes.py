@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from unified_factuality.errors import UserError
-from unified_factuality.resources import shipped
+from unified_factuality.paths import shipped
 from unified_factuality.schema.labels import LABEL_SCORES, Label, Score
 from unified_factuality.textfiles import lines
 
@@ -17,11 +17,11 @@ Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)", max_len
 Format = Literal["brat", "cat", "conll", "dlef", "dlef_v2", "factbank", "spans", "table"]
 
 
-class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    pass
+class TomlTable(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A table of a recipe. A key that we do not know is a typing error."""
 
 
-class Licence(Part, frozen=True):
+class Licence(TomlTable, frozen=True):
     """`terms` decides publishing: `open` goes by default, `unstated` when named, `restricted` never."""
 
     annotations: str = "none stated"
@@ -29,7 +29,7 @@ class Licence(Part, frozen=True):
     terms: Literal["open", "unstated", "restricted"] = "unstated"
 
 
-class Mapping(Part, frozen=True):
+class Mapping(TomlTable, frozen=True):
     """Native values to scores.
 
     With `facets`, a native value is one word from each, and the keys of `scores` are shell patterns, first match first.
@@ -44,14 +44,14 @@ class Mapping(Part, frozen=True):
     scored: tuple[Label, ...] = ()
 
 
-class Source(Part, frozen=True):
+class Source(TomlTable, frozen=True):
     """Files under one address, each with `sha256:HEX` or `git-blob:HEX`."""
 
     url: str
     files: dict[str, Annotated[str, Meta(pattern=r"^(sha256:[0-9a-f]{64}|git-blob:[0-9a-f]{40})$")]]
 
 
-class Config(Part, frozen=True):
+class Config(TomlTable, frozen=True):
     """`sources` are tried in order. `digest` is that of the whole, unedited corpus, where it is known."""
 
     language: str = "en"
@@ -66,7 +66,7 @@ class Config(Part, frozen=True):
 OWN_LABELS = Mapping(scores={str(label): score for label, score in LABEL_SCORES.items()}, numbers=True)
 
 
-class Recipe(Part, frozen=True):
+class CorpusRecipe(TomlTable, frozen=True):
     """A corpus in one file format. docs/adding-a-corpus.md explains each field."""
 
     corpus: Name
@@ -86,31 +86,31 @@ class Recipe(Part, frozen=True):
     translated_ids: tuple[str, ...] = ()
 
 
-def read_recipe(path: Path) -> Recipe:
+def read_recipe(path: Path) -> CorpusRecipe:
     try:
-        return msgspec.convert(tomllib.loads("".join(line for _, line in lines(path))), Recipe)
+        return msgspec.convert(tomllib.loads("".join(line for _, line in lines(path))), CorpusRecipe)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         raise UserError(f"not a valid recipe: {error}", path) from error
 
 
 @cache
-def recipes() -> dict[str, Recipe]:
+def recipes() -> dict[str, CorpusRecipe]:
     """The recipes that ship with the package, by folder."""
     return {path.parent.name: read_recipe(path) for path in sorted(shipped("converters").glob("*/recipe.toml"))}
 
 
 @cache
-def known_configs() -> dict[str, Recipe]:
+def known_configs() -> dict[str, CorpusRecipe]:
     return {config: recipe for recipe in recipes().values() for config in recipe.configs}
 
 
-def own_recipe(name: str, language: str = "en", format: Format = "table", corpus: str | None = None) -> Recipe:
+def own_recipe(name: str, language: str = "en", format: Format = "table", corpus: str | None = None) -> CorpusRecipe:
     """For a user's corpus that has only a name."""
     try:
         msgspec.convert((name, corpus or name), tuple[Name, Name])
     except msgspec.ValidationError as error:
         raise UserError(f"{name!r} cannot name a config: use up to 64 ASCII letters, digits, _ and -") from error
-    return Recipe(corpus=corpus or name, format=format, configs={name: Config(language)}, title=name)
+    return CorpusRecipe(corpus=corpus or name, format=format, configs={name: Config(language)}, title=name)
 
 
 def how_to_get(config: str) -> str:

@@ -4,11 +4,17 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
+from unified_factuality.errors import UserError
 from unified_factuality.schema.labels import Inference, Label, Score
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 FOLDS = 10
+SPLIT_NAMES: dict[str, Split] = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 Index = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
@@ -28,6 +34,24 @@ class Attribute(Record, frozen=True):
 
     name: str
     value: str
+
+
+class Judgement(Record, frozen=True):
+    """One source's or one annotator's value. `source` runs from the outermost holder inwards; the author's is empty."""
+
+    source: tuple[str, ...]
+    annotator: str | None
+    score: Score
+    label: Label | None
+    native_label: str | None
+
+
+class Evidence(Record, frozen=True):
+    """Characters, of the sentence with this index, that support a value."""
+
+    sentence: Index
+    start: Index
+    end: Index
 
 
 class Sentence(Record, frozen=True):
@@ -56,6 +80,8 @@ class Mention(Record, frozen=True):
     native_label: str | None = None
     inference_label: Inference | None = None
     attributes: tuple[Attribute, ...] | None = ()
+    judgements: tuple[Judgement, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
 
 
 class Document(Record, frozen=True):
@@ -72,6 +98,7 @@ class Document(Record, frozen=True):
     label: Label | None = None
     native_label: str | None = None
     fold: Annotated[int, Meta(ge=0, lt=FOLDS)] | None = None
+    evidence: tuple[Evidence, ...] = ()
 
     @property
     def config(self) -> str:
@@ -81,3 +108,9 @@ class Document(Record, frozen=True):
 def split_of(fold: int, test: int = 0) -> Split:
     """The split that a fold is in, in the round of cross-validation that tests on fold `test`."""
     return "test" if fold == test else "validation" if fold == (test + 1) % FOLDS else "train"
+
+
+def split_named(name: object) -> Split:
+    if (split := SPLIT_NAMES.get(str(name).strip().lower())) is None:
+        raise UserError(f"unknown split {name!r}; expected train, validation or test")
+    return split

@@ -9,8 +9,7 @@ from unified_factuality import atomic
 from unified_factuality.errors import UserError
 from unified_factuality.schema.records import Document, Split
 from unified_factuality.sharing.terms import restricted_configs
-from unified_factuality.store.reading import Folder, Store
-from unified_factuality.views.choosing import chosen_splits
+from unified_factuality.store.reading import Folder, Store, chosen_splits
 from unified_factuality.writers import brat, conll, documents, table
 
 Splits = Mapping[Split, list[Document]]

@@ -11,8 +11,7 @@ from unified_factuality import atomic
 from unified_factuality.errors import UserError
 from unified_factuality.sharing.repository import Files, contents, stale
 from unified_factuality.sharing.selection import held_back
-from unified_factuality.store.reading import Folder, Store
-from unified_factuality.views.choosing import chosen_configs
+from unified_factuality.store.reading import Folder, Store, chosen_configs
 
 _PART = r"(?!.*(?:--|\.\.))\w(?:[\w.-]{0,94}\w)?"
 

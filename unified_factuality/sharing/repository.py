@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from unified_factuality.errors import UserError
 from unified_factuality.schema.recipes import how_to_get, known_configs
 from unified_factuality.store import card, manifest
+from unified_factuality.store.card import files_named_by
 from unified_factuality.store.reading import Store
-from unified_factuality.store.verifying import files_named_by
 
 Files = dict[str, bytes]
 

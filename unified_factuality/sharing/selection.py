@@ -8,8 +8,7 @@ from unified_factuality.schema.recipes import known_configs
 from unified_factuality.sharing.terms import origins, terms_of
 from unified_factuality.sharing.traces import PASSAGE, SENTENCE, Text, Trace, remembered
 from unified_factuality.store.manifest import digest_of
-from unified_factuality.store.reading import Store
-from unified_factuality.store.verifying import verified
+from unified_factuality.store.reading import Store, verified
 
 
 def held_back(store: Store, include: Collection[str]) -> dict[str, str]:

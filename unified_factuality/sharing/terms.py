@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from unified_factuality.schema.recipes import Recipe, known_configs
+from unified_factuality.schema.recipes import CorpusRecipe, known_configs
 from unified_factuality.schema.records import Document
 from unified_factuality.store.manifest import Stored
 
 _FORMATS_OF_ONE_CORPUS = ("factbank",)
 
 
-def restricted_configs() -> dict[str, Recipe]:
+def restricted_configs() -> dict[str, CorpusRecipe]:
     return {config: recipe for config, recipe in known_configs().items() if recipe.licence.terms == "restricted"}
 
 

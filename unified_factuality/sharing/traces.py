@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unified_factuality import atomic
-from unified_factuality.conversion.download import cache_folder
 from unified_factuality.errors import UserError
+from unified_factuality.paths import cache_folder
 from unified_factuality.schema.records import Document
-from unified_factuality.schema.text import fingerprint, short_hash
+from unified_factuality.text.fingerprints import fingerprint, short_hash
 
 Hashes = NDArray[np.uint64]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import yaml
 
-from unified_factuality.schema.recipes import Recipe
-from unified_factuality.schema.text import short_hash
+from unified_factuality.schema.recipes import CorpusRecipe
 from unified_factuality.store import manifest
 from unified_factuality.store.manifest import Stored
+from unified_factuality.text.fingerprints import short_hash
 
 _MARK = re.compile(r"(.*)<!-- Written by unified_factuality: manifest (\w+), card (\w+) -->\s*", re.DOTALL)
 _INTRODUCTION = """\
@@ -42,7 +42,9 @@ def render(configs: dict[str, Stored], repository: str = "unified_factuality", a
             {"config_name": name, "data_files": [{"split": s, "path": f.path} for s, f in stored.shards.items()]}
             for name, stored in configs.items()
         ],
-        "dataset_info": [{"config_name": name, "features": features()} for name in configs],
+        "dataset_info": [
+            {"config_name": name, "features": features(stored.format_version)} for name, stored in configs.items()
+        ],
     }
     example = f'ds = load_dataset("{repository}", "{next(iter(configs), "CONFIG")}")'
     parts = [
@@ -87,8 +89,14 @@ def _section(name: str, stored: Stored) -> Iterator[str]:
         yield "".join(f"    {line}\n" for line in recipe.citation.strip().splitlines())
 
 
-def _mapping(recipe: Recipe) -> str:
+def _mapping(recipe: CorpusRecipe) -> str:
     labels = recipe.labels
     header = "native value (first match)" if labels.facets else "native value"
     rows = [(native, f"{score:+g}" if score else "0") for native, score in labels.scores.items()]
     return table((header, "score"), rows + [("a number", "unchanged")] * labels.numbers)
+
+
+def files_named_by(card: str) -> set[str]:
+    """The Parquet files in a card's header: those that `datasets` loads."""
+    header = card.partition("\n---")[0]
+    return {match[1] for match in re.finditer(rf"^ +path: ({manifest.PARQUET})$", header, re.MULTILINE)}

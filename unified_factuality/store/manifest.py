@@ -7,15 +7,15 @@ import msgspec
 from msgspec import Meta, Struct
 
 from unified_factuality.errors import UserError
-from unified_factuality.schema.recipes import Name, Recipe
+from unified_factuality.schema.recipes import CorpusRecipe, Name
 from unified_factuality.schema.records import Split
-from unified_factuality.schema.text import short_hash
+from unified_factuality.schema.versions import FORMAT_VERSION
+from unified_factuality.text.fingerprints import short_hash
 
-FORMAT_VERSION = 1
 MANIFEST = "data/manifest.json"
 PENDING = "data/manifest.pending.json"
 CARD = "README.md"
-PARQUET = r"data/[A-Za-z0-9_-]+/(train|validation|test)-[0-9a-f]{16}\.parquet"
+PARQUET = r"data/[A-Za-z0-9_-]+/(train|validation|test)-[0-9a-f]{16}(\.v\d+)?\.parquet"
 
 
 class Shard(Struct, frozen=True):
@@ -24,15 +24,22 @@ class Shard(Struct, frozen=True):
     path: Annotated[str, Meta(pattern=f"^{PARQUET}$")]
     sha256: str
     documents: int
+    format_version: int = 1
+
+    @property
+    def name(self) -> str:
+        """The path without the format's version, which is the same for the same rows in every format."""
+        return f"{self.path.partition('.')[0]}.parquet"
 
 
-def shard_path(config: str, split: Split, rows_sha256: str) -> str:
-    return f"data/{config}/{split}-{rows_sha256[:16]}.parquet"
+def shard_path(config: str, split: Split, rows_sha256: str, version: int = FORMAT_VERSION) -> str:
+    suffix = ".parquet" if version == 1 else f".v{version}.parquet"
+    return f"data/{config}/{split}-{rows_sha256[:16]}{suffix}"
 
 
 def digest_of(shards: dict[Split, Shard]) -> str:
     """A config's digest. The names of its files hold those of their rows."""
-    return short_hash(" ".join(shard.path for shard in shards.values()))
+    return short_hash(" ".join(shard.name for shard in shards.values()))
 
 
 class Input(Struct, frozen=True):
@@ -43,7 +50,7 @@ class Input(Struct, frozen=True):
 class Stored(Struct, frozen=True):
     """A converted config. `differences` says how it departs from the published corpus; `source` is its address."""
 
-    recipe: Recipe
+    recipe: CorpusRecipe
     digest: str
     shards: dict[Split, Shard]
     counts: dict[str, int]
@@ -52,6 +59,11 @@ class Stored(Struct, frozen=True):
     sample: bool
     inputs: tuple[Input, ...]
     source: str | None = None
+
+    @property
+    def format_version(self) -> int:
+        """A config stays in the format that it was converted to, whatever is added to its store."""
+        return next((shard.format_version for shard in self.shards.values()), FORMAT_VERSION)
 
     @property
     def caveat(self) -> str | None:

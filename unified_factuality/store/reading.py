@@ -2,16 +2,19 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
+
 from unified_factuality.errors import UserError
 from unified_factuality.schema.recipes import how_to_get
-from unified_factuality.schema.records import Document, Split
-from unified_factuality.schema.text import short_hash
+from unified_factuality.schema.records import Document, Split, split_named
+from unified_factuality.schema.versions import digest_line
 from unified_factuality.store import card, manifest
 from unified_factuality.store.manifest import Shard, Stored
+from unified_factuality.text.fingerprints import short_hash
 
 Folder = str | os.PathLike[str] | None
 
@@ -79,3 +82,43 @@ class Store:
 
     def documents(self, config: str) -> list[Document]:
         return [document for split in self.info(config).shards for document in self.stream(config, split)]
+
+
+def verified(store: Store, config: str, split: Split) -> Iterator[Document]:
+    """The rows of a split. After the last, raises unless they are the ones that the conversion wrote.
+
+    The manifest's checksum would only say that the file and the manifest were changed together.
+    """
+    import pyarrow
+
+    shard, hint = store.info(config).shards[split], f"Convert {config} again to repair it."
+    digest, count = hashlib.sha256(), 0
+    try:
+        for document in store.stream(config, split):
+            digest.update(digest_line(document))
+            count += 1
+            yield document
+    except (pyarrow.ArrowException, msgspec.ValidationError, LookupError, TypeError) as error:
+        raise UserError(f"the file does not hold documents: {error}", store.folder / shard.path, hint=hint) from error
+    if (
+        shard.path != manifest.shard_path(config, split, digest.hexdigest(), shard.format_version)
+        or count != shard.documents
+    ):
+        raise UserError(f"the rows are not those written for {config}", store.folder / shard.path, hint=hint)
+
+
+def chosen_configs(store: Store, names: str | Iterable[str] = ()) -> list[str]:
+    configs = [names] if isinstance(names, str) else list(dict.fromkeys(names))
+    for config in configs:
+        store.info(config)
+    if not store.configs:
+        hint = "Convert a corpus first (uf-convert --download meantime), or name the store with --data."
+        raise UserError("there is no store here", store.folder, hint=hint)
+    return configs or list(store.configs)
+
+
+def chosen_splits(store: Store, config: str, split: str | None = None) -> dict[Split, list[Document]]:
+    if split is None:
+        return store.splits(config)
+    name = split_named(split)
+    return {name: list(store.stream(config, name))}

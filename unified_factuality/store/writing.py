@@ -10,7 +10,8 @@ from filelock import FileLock
 
 from unified_factuality import atomic
 from unified_factuality.errors import UserError
-from unified_factuality.schema.records import Split
+from unified_factuality.schema.records import Document, Split
+from unified_factuality.schema.versions import FORMAT_VERSION, digest_line
 from unified_factuality.store import card, manifest, parquet
 from unified_factuality.store.manifest import Shard, Stored
 from unified_factuality.store.reading import Store
@@ -19,22 +20,22 @@ _LOCK = "data/.lock"
 _DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.partial")
 
 
-def stage(config: str, split: Split, lines: Iterable[bytes], staging: Path) -> Shard:
-    """Writes a split, given as JSON lines, under `staging`. The digest in its name is of the rows, not the bytes."""
+def stage(config: str, split: Split, documents: Iterable[Document], staging: Path) -> Shard:
+    """Writes a split under `staging`. The digest in its name is of the rows, not of the bytes."""
     digest, count = hashlib.sha256(), 0
 
-    def counted() -> Iterator[bytes]:
+    def counted() -> Iterator[Document]:
         nonlocal count
-        for line in lines:
-            digest.update(line)
+        for document in documents:
+            digest.update(digest_line(document))
             count += 1
-            yield line
+            yield document
 
     (staging / "data" / config).mkdir(parents=True, exist_ok=True)
     parquet.write(counted(), staging / "draft")
     name = manifest.shard_path(config, split, digest.hexdigest())
     with (staging / "draft").replace(staging / name).open("rb") as file:
-        return Shard(name, hashlib.file_digest(file, "sha256").hexdigest(), count)
+        return Shard(name, hashlib.file_digest(file, "sha256").hexdigest(), count, FORMAT_VERSION)
 
 
 def check_writable(store: Store) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from unified_factuality.errors import UserError
-from unified_factuality.schema.recipes import Recipe, how_to_get, known_configs
+from unified_factuality.schema.recipes import CorpusRecipe, how_to_get, known_configs
 from unified_factuality.store.manifest import Stored
 from unified_factuality.store.reading import Folder, Store
 
@@ -31,15 +31,15 @@ class Info:
 
     listing: Listing
     how_to_get: str
-    recipe: Recipe
+    recipe: CorpusRecipe
     stored: Stored | None
 
 
-def _recipes(store: Store) -> dict[str, Recipe]:
+def _recipes(store: Store) -> dict[str, CorpusRecipe]:
     return known_configs() | {name: s.recipe for name, s in store.configs.items() if name not in known_configs()}
 
 
-def listing(name: str, recipe: Recipe, stored: Stored | None = None) -> Listing:
+def listing(name: str, recipe: CorpusRecipe, stored: Stored | None = None) -> Listing:
     config = recipe.configs[name]
     return Listing(
         config=name,

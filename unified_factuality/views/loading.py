@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import datasets
-import msgspec
 
 from unified_factuality import progress
 from unified_factuality.errors import UserError
@@ -60,7 +59,7 @@ def combine(configs: Iterable[str], data: Folder = None) -> datasets.DatasetDict
     with tempfile.TemporaryDirectory() as scratch:
         for split, documents in pooled.items():
             if documents:
-                parquet.write((msgspec.json.encode(d) + b"\n" for d in documents), path := Path(scratch, split))
+                parquet.write(documents, path := Path(scratch, split))
                 table = pyarrow.parquet.read_table(path).cast(features.arrow_schema)
                 result[split] = datasets.Dataset(table, datasets.DatasetInfo(features=features), split)
     return result

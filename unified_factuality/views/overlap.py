@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from unified_factuality.schema.recipes import known_configs
-from unified_factuality.schema.records import Document
-from unified_factuality.schema.text import fingerprint, short_hash
+from unified_factuality.schema.records import Document, Evidence
+from unified_factuality.text.fingerprints import fingerprint, short_hash
 
 
 def sentence_keys(document: Document) -> list[str | None]:
@@ -45,5 +45,14 @@ def without(document: Document, keys: Keys, held_out: set[str]) -> Document | No
     if len(kept) == len(document.sentences):
         return document
     moved = {old: new for new, old in enumerate(kept)}
-    mentions = tuple(replace(m, sentence=moved[m.sentence]) for m in document.mentions if m.sentence in moved)
-    return replace(document, sentences=tuple(document.sentences[index] for index in kept), mentions=mentions)
+
+    def remaining(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+        return tuple(replace(span, sentence=moved[span.sentence]) for span in evidence if span.sentence in moved)
+
+    mentions = tuple(
+        replace(mention, sentence=moved[mention.sentence], evidence=remaining(mention.evidence))
+        for mention in document.mentions
+        if mention.sentence in moved
+    )
+    sentences = tuple(document.sentences[index] for index in kept)
+    return replace(document, sentences=sentences, mentions=mentions, evidence=remaining(document.evidence))

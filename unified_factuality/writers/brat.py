@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, count
 
 from unified_factuality.schema.records import Document, Mention, Span
-from unified_factuality.schema.text import short_hash, span_text
+from unified_factuality.schema.spans import span_text
+from unified_factuality.text.fingerprints import short_hash
 
 _ONE_LINE = str.maketrans(dict.fromkeys("\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029\ufeff", " "))
 _NAME = re.compile(r"[A-Za-z0-9_-]+")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
-from unified_factuality.schema.text import token_spans, tokens_under
+from unified_factuality.schema.spans import token_spans, tokens_under
 
 _HAN = r"\u3400-\u9fff"
 _MARKS = r"\u0300-\u036f"

@@ -20,7 +20,7 @@ from unified_factuality.models.neural.hardware import accelerator, device, predi
 from unified_factuality.models.neural.memory import reusing_memory
 from unified_factuality.models.neural.optimiser import Adam, sparse_word_gradients
 from unified_factuality.models.protocol import Context
-from unified_factuality.schema.text import short_hash
+from unified_factuality.text.fingerprints import short_hash
 
 Batch = TypeVar("Batch")
 Item = TypeVar("Item")

@@ -1,0 +1,69 @@
+"""`uf list`, `uf info` and `uf demo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import unified_factuality as uf
+from unified_factuality.cli.convert import print_report
+from unified_factuality.cli.options import Data, Json
+from unified_factuality.cli.output import print_json, print_table
+
+if TYPE_CHECKING:
+    pass
+
+
+def list_configs(data: Data = None, json: Json = False) -> None:
+    """List every config: its licence, its source, and whether it is converted."""
+    listings = uf.list_configs(data)
+    if json:
+        return print_json(listings)
+    rows = []
+    for row in listings:
+        state = "no" if not row.converted else f"yes: {row.caveat.partition(' (')[0]}" if row.caveat else "yes"
+        rows.append((row.config, row.language, row.licence, row.terms, row.source, row.documents, row.mentions, state))
+    print_table(("config", "language", "licence", "terms", "source", "documents", "mentions", "converted"), rows)
+
+
+def info(config: str, data: Data = None, json: Json = False) -> None:
+    """Show a config's origin, licences, label mapping and counts."""
+    found = uf.info(config, data)
+    if json:
+        return print_json(found)
+    recipe, spec = found.recipe, found.recipe.configs[config]
+    mapping = [f"{native} = {score:g}" for native, score in recipe.labels.scores.items()]
+    facts = {
+        "about": " ".join(f"{spec.description} {recipe.credit} {recipe.note}".split()),
+        "language": spec.language,
+        "splits": found.listing.splits,
+        "annotations": recipe.licence.annotations,
+        "text": recipe.licence.text,
+        "labels": "; ".join(mapping + ["numbers unchanged"] * recipe.labels.numbers),
+        "sources": ", ".join(source.url for source in spec.sources),
+        "known faults": ", ".join(recipe.known_faults),
+        "to get it": found.how_to_get,
+        "converter": "has run on the real corpus" if found.listing.run_on_real else "",
+        "converted": f"yes, digest {found.stored.digest}" if found.stored else "no",
+    }
+    print_table((config, recipe.title), [pair for pair in facts.items() if pair[1]])
+    print()
+    if found.stored:
+        print_report(config, found.stored)
+    elif spec.published:
+        print_table(("count", "published"), spec.published.items())
+    print(recipe.citation.strip())
+
+
+def demo(
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="A folder for the demo.")] = Path("uf-demo"),
+    json: Json = False,
+) -> None:
+    """Convert and load all the invented samples, offline, and make a small leaderboard page."""
+    done = uf.demo(output)
+    if json:
+        return print_json(done)
+    rows = [(name, *(sizes.get(s) for s in ("train", "validation", "test"))) for name, sizes in done.documents.items()]
+    print_table(("sample", "train", "validation", "test"), rows)
+    print(f'\nLoad one with: datasets.load_dataset({str(done.store)!r}, "dlef_zh")')
+    print(f"A leaderboard page, of invented data and so of no results: {done.page}")

@@ -1,0 +1,1 @@
+"""Models that judge one event by a whole document."""

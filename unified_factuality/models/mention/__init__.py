@@ -1,0 +1,1 @@
+"""Models that find events and score them within a sentence."""

@@ -1,0 +1,81 @@
+"""Sentences as the network's input. A long one becomes overlapping windows, and each word is read in one of them."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from unified_factuality.models.mention.encoder.words import Words, words_of
+from unified_factuality.models.neural.text_encoder import TextEncoder, Tokens
+from unified_factuality.schema.records import Document, Mention, Sentence, Span
+from unified_factuality.schema.spans import tokens_under
+
+
+@dataclass(frozen=True)
+class Item:
+    """A sentence, the head that answers for it, and whether events are to be found in it."""
+
+    sentence: Sentence
+    head: int
+    finding: bool
+    mentions: Sequence[Mention] = ()
+
+
+@dataclass
+class Window:
+    """`item` is the index of its `Item`. `reads` are positions in `ids`, and the other lists point into `reads`."""
+
+    item: int
+    head: int
+    ids: list[int]
+    reads: list[int] = field(default_factory=list)
+    mentions: list[tuple[Mention, int, int]] = field(default_factory=list)  # with its first and its last word
+    words: list[tuple[Span, int, bool]] = field(default_factory=list)  # could be an event; is part of a mention
+
+
+def sentences_of(document: Document) -> Iterator[tuple[Sentence, list[Mention]]]:
+    mentions = defaultdict(list)
+    for mention in document.mentions:
+        mentions[mention.sentence].append(mention)
+    return ((sentence, mentions[index]) for index, sentence in enumerate(document.sentences))
+
+
+def windows_of(encoder: TextEncoder, items: Sequence[Item]) -> list[Window]:
+    """In the items' order. A window in which nothing is read is left out."""
+    words = [words_of(item.sentence.text if item.finding or item.mentions else "") for item in items]
+    tokens = encoder.tokenise([each.text for each in words])
+    parts = enumerate(zip(items, words, tokens, strict=True))
+    return [window for index, part in parts for window in _cut(encoder, index, *part)]
+
+
+def _cut(encoder: TextEncoder, index: int, item: Item, words: Words, tokens: Tokens) -> Iterable[Window]:
+    room, count, stride = encoder.room, len(tokens.ids), max(1, encoder.room // 2)
+    # A word is read at its first token; one that the tokenizer drops, at its neighbour's.
+    firsts = [max(0, min(bisect_right(tokens.ends, start), count - 1)) for start in words.starts] or [0]
+    windows: dict[int, Window] = {}
+    places: dict[int, dict[int, int]] = defaultdict(dict)
+
+    def start_for(token: int) -> int:
+        """Of the window that has the token in its middle half."""
+        return max(0, min((token - stride // 2) // stride * stride, count - room))
+
+    def read(start: int, token: int) -> int:
+        if start not in windows:
+            windows[start] = Window(index, item.head, encoder.wrap(tokens.ids[start : start + room]))
+        if token not in places[start]:
+            places[start][token] = len(windows[start].reads)
+            windows[start].reads.append(token - start + len(encoder.prefix) if count else 0)
+        return places[start][token]
+
+    events: set[int] = set()
+    for mention in item.mentions:
+        touched = sorted(tokens_under(mention.spans, words.spans)) or [0]
+        events.update(touched)
+        start = start_for(firsts[touched[0]])
+        ends = read(start, firsts[touched[0]]), read(start, min(firsts[touched[-1]], start + room - 1))
+        windows[start].mentions.append((mention, *ends))
+    for at, span in enumerate(words.spans if item.finding else ()):
+        if words.text[words.starts[at]].isalnum():
+            place = read(start := start_for(firsts[at]), firsts[at])
+            windows[start].words.append((span, place, at in events))
+    return (windows[start] for start in sorted(windows))

@@ -1,0 +1,35 @@
+"""The model of Stanovsky et al. (2017): a regression on what the rules say of a predicate and its neighbours."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from unified_factuality.models.mention.parsing import Parse
+from unified_factuality.models.mention.rules.propagation import Annotation, annotate_tree
+from unified_factuality.models.mention.rules.tree import Tree
+from unified_factuality.models.mention.svr.regression import Regression
+
+_CHILDREN = 4
+_NO_NODES = frozenset({"aux", "auxpass", "case", "cc", "cop", "det", "mark", "neg", "prep", "prt", "punct"})  # in PropS
+
+
+class Supervised(Regression):
+    """The four annotations of the predicate, of its head and of its first four children."""
+
+    def features(self, parse: Parse, tokens: Sequence[int]) -> Iterable[Iterable[str]]:
+        tree = Tree(parse)
+        annotations = annotate_tree(tree)
+        return (_neighbourhood(tree, annotations, token) for token in tokens)
+
+
+def _neighbourhood(tree: Tree, annotations: Sequence[Annotation], token: int) -> Iterator[str]:
+    if tree.relations[token] == "cop":
+        token = tree.heads[token]
+    children = (child for child in tree.children[token] if tree.relations[child] not in _NO_NODES)
+    nodes = {"self": token} | {f"child{n}": child for n, child in enumerate(islice(children, _CHILDREN))}
+    if tree.heads[token] != token:
+        nodes["head"] = tree.heads[token]
+    for place, node in nodes.items():
+        annotation = annotations[node]
+        yield from (f"{place} signature {kind} {signature}" for kind, signature in annotation.signatures.items())
+        yield from (f"{place} own {annotation.own}", f"{place} clause {annotation.clause}")
+        yield f"{place} truth {annotation.truth}"

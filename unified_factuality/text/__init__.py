@@ -1,0 +1,1 @@
+"""Words, scripts, sentences, language codes and "the same text", each defined once."""
