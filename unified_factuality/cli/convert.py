@@ -24,6 +24,10 @@ def convert(
     language: Annotated[str | None, Option(help="The language, where the files do not say.")] = None,
     split: Annotated[str | None, Option(help="train, validation or test, where the files do not say.")] = None,
     field: Annotated[list[str] | None, Option(metavar="OURS=YOURS", help="Rename a field. May be repeated.")] = None,
+    encoding: Annotated[
+        str | None, Option(help="The encoding of text files that are not UTF-8, such as cp1252.")
+    ] = None,
+    skip_faulty: Annotated[bool, Option("--skip-faulty", help="Leave out faulty items, and list them.")] = False,
     replace: Annotated[bool, Option("--replace", help="Allow a config to lose documents.")] = False,
     json: Json = False,
 ) -> None:
@@ -38,6 +42,8 @@ def convert(
         language=language,
         split=split,
         fields=pairs(field, "--field"),
+        encoding=encoding,
+        skip_faulty=skip_faulty,
         replace=replace,
     )
     for path in done.passed_over:

@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from unified_factuality import progress
 from unified_factuality.conversion.download import fetch
 from unified_factuality.conversion.gathering import Gatherer
@@ -14,14 +16,22 @@ from unified_factuality.conversion.recognition import Batch, recipes_called, rec
 from unified_factuality.conversion.spool import Spool
 from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike
-from unified_factuality.readers.drafts import Options, Reading, language_code
+from unified_factuality.readers.drafts import Reading, ReadOptions
 from unified_factuality.readers.files import SAMPLE_MARK, File
 from unified_factuality.readers.formats import FIELDS, READERS
-from unified_factuality.schema.recipes import Config, CorpusRecipe, known_configs, own_recipe, read_recipe
+from unified_factuality.schema.recipes import (
+    UNSTATED_LANGUAGE,
+    Config,
+    CorpusRecipe,
+    known_configs,
+    own_recipe,
+    read_recipe,
+)
 from unified_factuality.schema.records import split_named
 from unified_factuality.store import writing
 from unified_factuality.store.manifest import Input, Stored, digest_of
 from unified_factuality.store.reading import Folder, Store
+from unified_factuality.text.languages import language_code
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,8 @@ def convert(
     language: str | None = None,
     split: str | None = None,
     fields: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    skip_faulty: bool = False,
     replace: bool = False,
 ) -> Conversion:
     """Converts folders, files and archives, and the corpora named in `download`, into the store.
@@ -63,13 +75,15 @@ def convert(
     """
     inputs = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     renames = {ours.strip().lower(): theirs for ours, theirs in (fields or {}).items()}
-    options = Options(language and language_code(language), split_named(split) if split else None, renames)
+    options = ReadOptions(
+        language and language_code(language), split_named(split) if split else None, renames, encoding, skip_faulty
+    )
     named = _named_recipes(corpus, name, recipe, options)
     wanted = _wanted([download] if isinstance(download, str) else download, named if recipe else [])
     if not inputs and not wanted:
         raise UserError("nothing to convert", hint="Give folders, files or archives, or --download NAME.")
     if corpus in known_configs() and not options.language and len(named[0].configs) > 1 and corpus != named[0].corpus:
-        options = Options(named[0].configs[corpus].language, options.split, options.fields)
+        options = ReadOptions(named[0].configs[corpus].language, options.split, options.fields, encoding, skip_faulty)
     store = Store(output)
     writing.check_writable(store)
     with _scratch_folder() as scratch, ExitStack() as stack:
@@ -101,7 +115,7 @@ def _scratch_folder() -> Iterator[Path]:
 
 
 def _named_recipes(
-    corpus: str | None, name: str | None, recipe: PathLike | None, options: Options
+    corpus: str | None, name: str | None, recipe: PathLike | None, options: ReadOptions
 ) -> list[CorpusRecipe]:
     if sum(given is not None for given in (corpus, name, recipe)) > 1:
         raise UserError("give only one of --corpus, --name and --recipe")
@@ -110,7 +124,10 @@ def _named_recipes(
     if recipe is not None:
         own = [read_recipe(Path(recipe))]
     elif name is not None:
-        own = [own_recipe(name, options.language or "en", format) for format in ("spans", "conll", "brat", "table")]
+        own = [
+            own_recipe(name, options.language or UNSTATED_LANGUAGE, format)
+            for format in ("spans", "conll", "brat", "table")
+        ]
     else:
         return []
     for config in own[0].configs:
@@ -134,7 +151,7 @@ def _wanted(names: Iterable[str], own: Sequence[CorpusRecipe]) -> dict[str, Corp
     return wanted
 
 
-def _read(batch: Batch, options: Options, work: _Work) -> None:
+def _read(batch: Batch, options: ReadOptions, work: _Work) -> None:
     if unknown := [name for name in options.fields if name not in FIELDS.get(batch.reader, ())]:
         hint = f"Its fields are {', '.join(FIELDS[batch.reader])}." if batch.reader in FIELDS else None
         raise UserError(f"the {batch.reader} format has no field {unknown[0]!r} to rename", hint=hint)
@@ -164,8 +181,12 @@ def _stage(config: str, work: _Work) -> Stored:
     found = spool.counts | reading.tallies[config]
     counts = {key: spool.counts[key] for key in list(spool.counts)[:4]} | dict(sorted(found.items()))
     files = reading.inputs[config]
+    recipe = reading.recipe
+    if recipe.configs[config].language == UNSTATED_LANGUAGE:
+        stated = msgspec.structs.replace(recipe.configs[config], language=spool.languages.most_common(1)[0][0])
+        recipe = msgspec.structs.replace(recipe, configs=recipe.configs | {config: stated})
     return Stored(
-        recipe=reading.recipe,
+        recipe=recipe,
         digest=digest,
         shards=shards,
         counts=counts,

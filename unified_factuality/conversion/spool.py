@@ -10,7 +10,7 @@ import msgspec
 
 from unified_factuality.conversion import folds
 from unified_factuality.errors import UserError
-from unified_factuality.readers.drafts import Entry
+from unified_factuality.readers.drafts import ReadDocument
 from unified_factuality.schema.checks import faults
 from unified_factuality.schema.recipes import CorpusRecipe
 from unified_factuality.schema.records import SPLITS, Document, Split, split_of
@@ -34,11 +34,12 @@ class _Row(NamedTuple):
 class Spool:
     def __init__(self, recipe: CorpusRecipe, file: IO[bytes]) -> None:
         self.counts: Counter[str] = Counter(dict.fromkeys(("documents", "sentences", "tokens", "mentions"), 0))
+        self.languages: Counter[str] = Counter()
         self._recipe, self._file = recipe, file
         self._rows: dict[str, _Row] = {}
         self._size = 0
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ReadDocument) -> None:
         document = entry.document
         for field, index, cause in faults(document):
             line = entry.mention_lines[index or 0] if field == "mentions" and entry.mention_lines else entry.line
@@ -58,6 +59,7 @@ class Spool:
         self._count(document)
 
     def _count(self, document: Document) -> None:
+        self.languages[document.language] += 1
         counts = self.counts
         counts["documents"] += 1
         counts["sentences"] += len(document.sentences)

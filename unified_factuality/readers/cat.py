@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from unified_factuality.errors import UserError
 from unified_factuality.readers import xml
-from unified_factuality.readers.drafts import Draft, Entry, Reading, language_code
+from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.files import File
 from unified_factuality.schema.records import Sentence
 
@@ -20,7 +20,7 @@ def recognises(file: File) -> bool:
     return file.suffix == ".xml" and b"<Document" in head and b"t_id" in head
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
+def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     # The release has every document twice, and the cross-document copy is a superset.
     subsets = {file for file in files if "intra-doc_annotation" in map(str.lower, file.folders[:3])}
     superseded: set[tuple[str, str]] = set()
@@ -37,10 +37,10 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
 def _identity(root: xml.Element, file: File) -> tuple[str, str]:
     if root.tag != "Document":
         raise UserError(f"expected CAT XML's <Document>, found <{root.tag}>", file.path, root.sourceline)
-    return (root.get("doc_id") or root.get("doc_name") or "").strip(), language_code(root.get("lang", ""))
+    return (root.get("doc_id") or root.get("doc_name") or "").strip(), root.get("lang", "").strip().lower()
 
 
-def _document(root: xml.Element, file: File, reading: Reading) -> Entry:
+def _document(root: xml.Element, file: File, reading: Reading) -> ReadDocument:
     native_id, language = _identity(root, file)
     draft = Draft(reading, native_id, file, root.sourceline, language=language)
     sentences: defaultdict[str, list[str]] = defaultdict(list)

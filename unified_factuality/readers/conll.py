@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unified_factuality import limits
 from unified_factuality.errors import UserError
-from unified_factuality.readers.drafts import Draft, Entry, Reading
+from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.files import File
 from unified_factuality.schema.records import Sentence
 from unified_factuality.textfiles import lines
@@ -48,7 +48,7 @@ def _checked(block: Block, path: Path) -> Block:
     return block
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
+def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     for file in files:
         split, width = reading.split(file), 0
         for index, block in enumerate(blocks(file.path)):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from unified_factuality.errors import UserError
 from unified_factuality.readers import xml
-from unified_factuality.readers.drafts import Draft, Entry, Reading
+from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.files import File
 from unified_factuality.schema.records import Sentence, Span
 
@@ -64,13 +64,13 @@ def document_elements(
         raise UserError(f"<{parent.tag}> has no {wanted}; its fields are {found}", file.path, parent.sourceline)
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
+def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     for file in files:
         for element, sentences in document_elements(file, lambda found: found.get(LABEL) is not None, LABEL):
             yield _document(element, sentences, file, reading)
 
 
-def _document(element: xml.Element, sentences: list[xml.Element], file: File, reading: Reading) -> Entry:
+def _document(element: xml.Element, sentences: list[xml.Element], file: File, reading: Reading) -> ReadDocument:
     native_id, line = element.get("id", "").strip(), element.sourceline
     if element.get("event") is not None or next(element.iterchildren("event"), None) is not None:
         hint = "If this is DLEF-v2, pass --corpus dlef_v2."

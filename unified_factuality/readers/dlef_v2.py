@@ -8,7 +8,7 @@ from typing import Any
 
 from unified_factuality.errors import UserError
 from unified_factuality.readers import dlef, xml
-from unified_factuality.readers.drafts import Draft, Entry, Reading
+from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.files import File
 from unified_factuality.schema.records import Sentence
 from unified_factuality.textfiles import field_name, is_blank, json_lines, lines
@@ -29,7 +29,7 @@ def recognises(file: File) -> bool:
     return file.suffix in SUFFIXES and all(re.search(field, head) for field in fields)
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
+def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     # A user may rename a field by any of its usual names: --field factuality=gold
     renames = {
         ours: field_name(theirs)
@@ -45,7 +45,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
 
 def _document(
     row: dict[str, Any], names: dict[str, tuple[str, ...]], file: File, line: int | None, reading: Reading
-) -> Entry:
+) -> ReadDocument:
     values: dict[str, Any] = {}
     for ours, usual in names.items():
         values[ours] = next((row[name] for name in usual if not is_blank(row.get(name))), None)

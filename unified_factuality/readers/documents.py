@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers.drafts import Entry, Reading
+from unified_factuality.readers.drafts import ReadDocument, Reading
 from unified_factuality.readers.files import File
 from unified_factuality.schema.records import SPLITS, Document, Split
 from unified_factuality.textfiles import json_lines
@@ -32,7 +32,7 @@ def first_document(file: File) -> Document:
     return decode(row, file, line)
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
+def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     for file in files:
         for line, row in json_lines(file.path):
             document = decode(row, file, line)
@@ -40,7 +40,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
                 cause = f"the document {document.id} of {document.corpus} is not from {reading.recipe.corpus}"
                 raise UserError(cause, file.path, line, "Keep each corpus in a file of its own.")
             reading.inputs[document.config][file] = None
-            yield Entry(document, _split(document), file, line, numbered=True)
+            yield ReadDocument(document, _split(document), file, line, numbered=True)
 
 
 def _split(document: Document) -> Split | None:

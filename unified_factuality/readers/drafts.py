@@ -1,35 +1,46 @@
 """What a reader works with: it opens a draft per document and fills it with native ids and labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from unified_factuality.errors import UserError
 from unified_factuality.readers.files import File, words
 from unified_factuality.readers.scale import Scale, Value
 from unified_factuality.schema.labels import inference_of
-from unified_factuality.schema.recipes import CorpusRecipe
-from unified_factuality.schema.records import SPLIT_NAMES, Attribute, Document, Mention, Sentence, Span, Split
+from unified_factuality.schema.recipes import UNSTATED_LANGUAGE, CorpusRecipe
+from unified_factuality.schema.records import (
+    SPLIT_NAMES,
+    Attribute,
+    Document,
+    Evidence,
+    Judgement,
+    Mention,
+    Sentence,
+    Span,
+    Split,
+)
 from unified_factuality.schema.spans import span_text, token_spans, tokens_under
+from unified_factuality.text.languages import base_language, language_code, language_of
 from unified_factuality.textfiles import field_name
 
-_LANGUAGES = {"english": "en", "chinese": "zh", "cn": "zh", "spanish": "es", "italian": "it", "dutch": "nl"}
-
-
-def language_code(name: str) -> str:
-    first = (words(name) or [""])[0]
-    return _LANGUAGES.get(first, first)
+_SKIP_HINT = "With --skip-faulty, faulty items are left out and listed."
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """What the user said where the files are silent."""
 
     language: str | None = None
     split: Split | None = None
     fields: dict[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    skip_faulty: bool = False
 
     def renamed(self, row: dict[str, Any]) -> dict[str, Any]:
         """A row whose keys are `field_name`s, with the user's fields under our names."""
@@ -40,7 +51,7 @@ class Options:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ReadDocument:
     """A finished document, and where it and each of its mentions came from.
 
     `numbered`: its native id only counts rows, and starts again in each split.
@@ -54,15 +65,30 @@ class Entry:
     numbered: bool = False
 
 
+Entry = ReadDocument  # until table.py and brat.py have moved
+Options = ReadOptions  # until test_export.py has moved
+
+
+class FaultyItem(NamedTuple):
+    """A row, mention or document that was repaired or left out. `config` is None where the reader cannot tell."""
+
+    config: str | None
+    file: File
+    line: int | None
+    cause: str
+    mentions: int
+
+
 @dataclass
 class Reading:
     """One recipe's pass over its files. Tallies are kept per config, for the report."""
 
     recipe: CorpusRecipe
-    options: Options
+    options: ReadOptions
     inputs: defaultdict[str, dict[File, None]] = field(default_factory=lambda: defaultdict(dict))
     left_out: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     tallies: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    faulty_items: list[FaultyItem] = field(default_factory=list)
 
     @cached_property
     def scale(self) -> Scale:
@@ -73,15 +99,40 @@ class Reading:
             return value
         raise UserError(f"unknown label {native!r}; expected {self.scale.expected}", file.path, line)
 
+    def judgement(
+        self, native: object, file: File, line: int | None, *, source: Sequence[str] = (), annotator: str | None = None
+    ) -> Judgement:
+        return Judgement(tuple(source), annotator, *self.value(native, file, line))
+
+    def faulty(self, error: UserError, file: File, *, mentions: int = 1, config: str | None = None) -> None:
+        """Lists an item that the caller then leaves out with its `mentions`, or raises if the user should mend it."""
+        if not self.options.skip_faulty:
+            hint = error.hint or ""
+            if _SKIP_HINT not in hint:
+                hint = f"{hint} {_SKIP_HINT}".strip()
+            raise UserError(error.cause, error.file or file.path, error.line, hint) from error
+        self.faulty_items.append(FaultyItem(config, file, error.line, error.cause, mentions))
+
+    @contextmanager
+    def item(self, file: File, *, mentions: int = 1, config: str | None = None) -> Iterator[None]:
+        """A block that reads one item. A `UserError` ends the block and makes the item `faulty`."""
+        try:
+            yield
+        except UserError as error:
+            self.faulty(error, file, mentions=mentions, config=config)
+
     def config(self, file: File, language: str | None = None, variant: str | None = None) -> str | None:
         """The config for a document. Its language is its own, else the user's, else the one in the file's path."""
         configs = {c.language: name for name, c in self.recipe.configs.items() if c.variant == variant}
         if len(configs) < 2:
             return next(iter(configs.values()), None)
-        named = (language_code(word) for name in (file.path.stem, *file.folders[:2]) for word in words(name))
-        language = language or self.options.language or next((code for code in named if code in configs), None)
-        if language in configs:
-            return configs[language]
+        language = language or self.options.language
+        names = [language] if language else [w for name in (file.path.stem, *file.folders[:2]) for w in words(name)]
+        for name in names:
+            with suppress(UserError):  # most words of a path are no language
+                code = name if name in configs else language_code(name)
+                if config := configs.get(code) or configs.get(base_language(code)):
+                    return config
         cause = f"{self.recipe.corpus} has no language {language!r}" if language else "cannot tell the language"
         raise UserError(cause, file.path, hint=f"Its languages are {', '.join(configs)}; name one with --language.")
 
@@ -89,7 +140,8 @@ class Reading:
         """The split of a file's documents: the user's word, else a pinned file's, else its name's or folder's."""
         config = next(iter(self.recipe.configs.values()))
         pinned = [name for s in config.sources for name, check in s.files.items() if check.endswith(file.sha256)]
-        for name in (self.options.split or "", *pinned, *[file.path.stem] * by_name, *file.folders[:1]):
+        own_name = file.path.stem if by_name else ""
+        for name in (self.options.split or "", *pinned, own_name, *file.folders[:1]):
             if len(found := {SPLIT_NAMES[word] for word in words(name) if word in SPLIT_NAMES}) == 1:
                 return found.pop()
         if config.splits == "released":
@@ -99,7 +151,7 @@ class Reading:
 
 
 class Draft:
-    """A document being read."""
+    """A document being read. `language` is the code that the file gives it, if any."""
 
     def __init__(
         self,
@@ -120,6 +172,9 @@ class Draft:
         self.id = f"{config}/{split}/{native_id}" if split else f"{config}/{native_id}"
         self.sentences: list[Sentence] = []
         self._reading, self._native_id, self._file, self._line, self._split = reading, native_id, file, line, split
+        self._language = reading.recipe.configs[config].language
+        if language and len(reading.recipe.configs) == 1:
+            self._language = language
         self._value = (None, None, None) if label is None else reading.value(label, file, line)
         self._mentions: list[Mention] = []
         self._lines: list[int | None] = []
@@ -127,10 +182,18 @@ class Draft:
         reading.inputs[config][file] = None
 
     def leave_out(self, reason: str, count: int = 1) -> None:
+        """Counts mentions that are sound, but that the corpus gives no value."""
         if count:
             self._reading.left_out[self.config][reason] += count
 
-    def _token_spans(self, sentence: int) -> list[Span]:
+    def faulty(self, cause: str, line: int | None, sentence: int | None = None, mentions: int = 1) -> None:
+        """`Reading.faulty` for a part of this document. The sentence that loses a mention is not exhaustive."""
+        error = UserError(cause, self._file.path, line)
+        self._reading.faulty(error, self._file, mentions=mentions, config=self.config)
+        if sentence is not None:
+            self.sentences[sentence] = replace(self.sentences[sentence], exhaustive=False)
+
+    def token_spans(self, sentence: int) -> list[Span]:
         if self._offsets[0] != sentence:
             self._offsets = sentence, token_spans(self.sentences[sentence])
         return self._offsets[1]
@@ -146,30 +209,62 @@ class Draft:
         tokens: Sequence[int] = (),
         word: str | None = None,
         attributes: Iterable[tuple[str, str]] = (),
+        judgements: Iterable[Judgement] = (),
+        evidence: Iterable[Evidence] = (),
     ) -> None:
-        """Adds a mention by its spans or by its ascending tokens. `word` is what the source says stands there."""
+        """Adds a mention by its spans or by its ascending tokens.
+
+        `label` is a native value, or a finished `Value`. `word` is what the source says stands there.
+        """
+        try:
+            score, name, native = label if isinstance(label, tuple) else self._reading.value(label, self._file, line)
+        except UserError as error:
+            self.faulty(error.cause, line, sentence)
+            return
         if tokens:
-            offsets, joined = self._token_spans(sentence), list[Span]()
-            for at, token in enumerate(tokens):
-                follows = at and token == tokens[at - 1] + 1
-                joined.append(Span(joined.pop().start, offsets[token].end) if follows else offsets[token])
-            spans = joined
+            spans = _joined(tokens, self.token_spans(sentence))
         elif self.sentences[sentence].tokens:
-            tokens = tokens_under(spans, self._token_spans(sentence))
+            tokens = tokens_under(spans, self.token_spans(sentence))
         text = span_text(self.sentences[sentence].text, spans)
         if word is not None and word.split() != text.split():
             text = word  # for the checks to refuse
-        score, name, native = self._reading.value(label, self._file, line)
-        inference = inference_of(name, self._value[1]) if name and self._value[1] else None
-        rest = tuple([Attribute(*pair) for pair in attributes])
-        mention_id = f"{self.id}/{native_id}"
-        self._mentions.append(
-            Mention(mention_id, sentence, tuple(spans), tuple(tokens), text, score, name, native, inference, rest)
+        mention = Mention(
+            id=f"{self.id}/{native_id}",
+            sentence=sentence,
+            spans=tuple(spans),
+            tokens=tuple(tokens),
+            text=text,
+            score=score,
+            label=name,
+            native_label=native,
+            inference_label=inference_of(name, self._value[1]) if name and self._value[1] else None,
+            attributes=tuple([Attribute(*pair) for pair in attributes]),
+            judgements=tuple(judgements),
+            evidence=tuple(evidence),
         )
+        self._mentions.append(mention)
         self._lines.append(line)
 
-    def finish(self, event: str | None = None, numbered: bool = False) -> Entry:
-        recipe = self._reading.recipe
-        header = self.id, self._native_id, recipe.corpus, recipe.configs[self.config].language
-        document = Document(*header, tuple(self.sentences), tuple(self._mentions), event, *self._value)
-        return Entry(document, self._split, self._file, self._line, self._lines, numbered)
+    def finish(
+        self, event: str | None = None, numbered: bool = False, evidence: Iterable[Evidence] = ()
+    ) -> ReadDocument:
+        language = self._language
+        if language == UNSTATED_LANGUAGE:
+            language = language_of(" ".join([sentence.text for sentence in self.sentences]))
+        header = self.id, self._native_id, self._reading.recipe.corpus, language
+        content = tuple(self.sentences), tuple(self._mentions), event
+        document = Document(*header, *content, *self._value, evidence=tuple(evidence))
+        return ReadDocument(document, self._split, self._file, self._line, self._lines, numbered)
+
+
+def _joined(tokens: Sequence[int], offsets: Sequence[Span]) -> list[Span]:
+    """A span for each run of neighbouring tokens."""
+    spans: list[Span] = []
+    previous = None
+    for token in tokens:
+        if previous == token - 1:
+            spans[-1] = Span(spans[-1].start, offsets[token].end)
+        else:
+            spans.append(offsets[token])
+        previous = token
+    return spans

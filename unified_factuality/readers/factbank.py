@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, pairwise
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers.drafts import Draft, Entry, Reading
+from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.factbank_tables import Fact, Tagged, Token, table
 from unified_factuality.readers.files import File
 from unified_factuality.readers.grouping import grouped
@@ -24,7 +24,7 @@ def recognises(file: File) -> bool:
     return named and (b"|||" in file.head or file.path.name.lower() != "sentences.txt")
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
+def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     seen = set()
     for file in files:
         facts_file, tokens_file, tags_file = (file.beside(name) for name in (_FACTS, _TOKENS, _TAGS))
@@ -56,7 +56,7 @@ def _facts(file: File, reading: Reading) -> tuple[Facts, Counter[str]]:
 
 def _by_author(
     facts: Facts, facts_file: File, tokens_file: File, tags_file: File | None, reading: Reading
-) -> Iterator[Entry]:
+) -> Iterator[ReadDocument]:
     tags = table(tags_file, Tagged) if tags_file else ()
     unread = dict(facts)
     for name, rows in grouped((row.file, row) for row in chain[Token | Tagged](table(tokens_file, Token), tags)):
@@ -147,7 +147,7 @@ def _author_views(draft: Draft, facts: list[Fact]) -> list[tuple[str, Fact]]:
     return views
 
 
-def _as_in_2017(facts: Facts, tokens_file: File, reading: Reading) -> Iterator[Entry]:
+def _as_in_2017(facts: Facts, tokens_file: File, reading: Reading) -> Iterator[ReadDocument]:
     """Keeps that code's faults, since published scores rest on them. converters/factbank/README.md lists them."""
     import numpy as np
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from unified_factuality.readers import brat, cat, conll, dlef, dlef_v2, documents, factbank, spans, table
-from unified_factuality.readers.drafts import Entry, Reading
+from unified_factuality.readers.drafts import ReadDocument, Reading
 from unified_factuality.readers.files import File
 
 
@@ -15,7 +15,7 @@ class Reader(Protocol):
 
     def recognises(self, file: File) -> bool: ...
 
-    def read(self, files: Sequence[File], reading: Reading) -> Iterator[Entry]: ...
+    def read(self, files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]: ...
 
 
 # In the order in which they are asked: the loosest tests come last.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers.drafts import Draft, Entry, Reading
+from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.files import File
 from unified_factuality.schema.records import Sentence
 from unified_factuality.textfiles import json_lines
@@ -32,7 +32,7 @@ def recognises(file: File) -> bool:
     return head.lstrip().startswith(b"{") and b'"targets"' in head and b'"span1"' in head
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Entry]:
+def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     for file in files:
         split = reading.split(file)
         for position, (line, row) in enumerate(json_lines(file.path)):

@@ -15,6 +15,7 @@ from unified_factuality.textfiles import lines
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)", max_length=64)]
 Format = Literal["brat", "cat", "conll", "dlef", "dlef_v2", "factbank", "spans", "table"]
+UNSTATED_LANGUAGE = "und"  # BCP 47's "undetermined": conversion takes the language from the documents
 
 
 class TomlTable(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
