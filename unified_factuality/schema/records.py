@@ -65,6 +65,7 @@ class Sentence(Record, frozen=True):
     heads: tuple[Index, ...] = ()
     relations: tuple[str, ...] = ()
     exhaustive: bool = False
+    start: Index | None = None  # in the raw text that was annotated; null in a corpus
 
 
 class Mention(Record, frozen=True):

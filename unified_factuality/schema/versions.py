@@ -23,6 +23,7 @@ NEW_FIELDS: dict[int, dict[str, tuple[str, ...]]] = {
     },
     2: {
         "Document": ("evidence",),
+        "Sentence": ("start",),
         "Mention": ("judgements", "evidence"),
         "Judgement": ("source", "annotator", *_VALUE),
         "Evidence": ("sentence", "start", "end"),
