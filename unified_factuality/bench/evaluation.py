@@ -1,18 +1,18 @@
-"""What is evaluated: a config's documents, a task and a setting. And what a model may see of them."""
+"""What is evaluated: a config's documents, a task and a setting."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from msgspec.structs import replace
-
+from unified_factuality.bench.metrics import Metrics
 from unified_factuality.errors import UserError
-from unified_factuality.schema.labels import INFERENCES, LABELS
-from unified_factuality.schema.predictions import TASKS, Task
-from unified_factuality.schema.records import FOLDS, SPLITS, Document, Split, split_named, split_of
+from unified_factuality.schema.labels import LABELS
+from unified_factuality.schema.predictions import TaskName
+from unified_factuality.schema.records import FOLDS, SPLITS, Document, Mention, Split, split_named, split_of
 from unified_factuality.schema.results import FORMAT_VERSION
 from unified_factuality.store.reading import Store
+from unified_factuality.tasks import TASKS
 from unified_factuality.views.overlap import Keys
 
 METRICS_VERSION = 1
@@ -40,8 +40,12 @@ class Corpus:
         return self.stored_split(list(self.stored.shards)[-1])[0].fold is not None
 
     @property
-    def default_task(self) -> Task:
+    def default_task(self) -> TaskName:
         return "document" if any(f"documents {label}" in self.stored.counts for label in LABELS) else "mention"
+
+    def gives_mentions(self, task: TaskName) -> bool:
+        """Whether a model gets mentions, unless it runs end to end."""
+        return Mention in TASKS[task].given and self.stored.counts["mentions"] > 0
 
     def split(self, split: Split, fold: int | None = None) -> list[Document]:
         """As stored, or in the round of cross-validation that tests on this fold."""
@@ -71,7 +75,7 @@ class Evaluation:
     """`folds` names the rounds of cross-validation by their test fold; it is None for an official split."""
 
     corpus: Corpus
-    task: Task
+    task: TaskName
     end_to_end: bool
     split: Split
     folds: tuple[int, ...] | None
@@ -87,13 +91,16 @@ class Evaluation:
         return [document for part in self.parts for document in part]
 
     def scored(self, documents: Iterable[Document]) -> list[Document]:
-        return [document for document in documents if ids_of(document, self.task)]
+        return [document for document in documents if TASKS[self.task].items(document)]
 
     @property
     def classes(self) -> tuple[str, ...]:
-        if self.task == "inference":
-            return INFERENCES
-        return LABELS if self.corpus.stored.recipe.labels.classes and self.task != "detection" else ()
+        return self.metrics.classes
+
+    @property
+    def metrics(self) -> Metrics:
+        classes = TASKS[self.task].classes(self.corpus.stored.recipe)
+        return Metrics(self.task, classes.names, classes.scored)
 
     @property
     def signature(self) -> str:
@@ -109,13 +116,14 @@ def evaluation_of(
     corpus: Corpus, task: str | None, end_to_end: bool, split: str, folds: Sequence[int] | None
 ) -> Evaluation:
     """Fills in the defaults, and refuses what the corpus cannot score."""
-    tasks: Mapping[str, Task] = {name: name for name in TASKS}
-    chosen = tasks.get((task or corpus.default_task).lower())
+    by_name = {str(name): each for name, each in TASKS.items()}
+    chosen = by_name.get((task or corpus.default_task).lower())
     if chosen is None:
         raise UserError(f"unknown task {task!r}; expected {', '.join(TASKS)}")
-    if end_to_end and chosen in ("mention", "inference"):
-        raise UserError(f"the {chosen} task needs the corpus's mentions, so it cannot run end to end")
-    end_to_end = end_to_end or chosen == "detection" or (chosen == "document" and not corpus.stored.counts["mentions"])
+    if chosen.can_run_end_to_end:
+        end_to_end = end_to_end or not corpus.gives_mentions(chosen.name)
+    elif end_to_end:
+        raise UserError(f"the {chosen.name} task needs the corpus's mentions, so it cannot run end to end")
     named, rounds = split_named(split), None
     if corpus.has_folds:
         if any(fold not in range(FOLDS) for fold in folds or ()):
@@ -125,30 +133,11 @@ def evaluation_of(
         rounds = tuple(sorted(set(folds or range(FOLDS))))
     elif folds:
         raise UserError(f"{corpus.name} has an official split, and no folds")
-    evaluation = Evaluation(corpus, chosen, end_to_end, named, rounds)
+    evaluation = Evaluation(corpus, chosen.name, end_to_end, named, rounds)
     if not evaluation.documents:
-        needs = {"detection": "exhaustive sentences", "document": "document labels"}.get(chosen, f"{chosen} labels")
-        raise UserError(f"the {named} data of {corpus.name} has no {needs} to score")
+        raise UserError(f"the {named} data of {corpus.name} has no {chosen.gold} to score")
     return evaluation
 
 
-def ids_of(document: Document, task: Task) -> list[str]:
-    """What a system must answer for a document."""
-    if task == "document":
-        return [document.id] * (document.label is not None)
-    if task == "detection":
-        return [document.id] * any(sentence.exhaustive for sentence in document.sentences)
-    return [mention.id for mention in document.mentions if task == "mention" or mention.inference_label]
-
-
-def hidden(document: Document, task: Task, end_to_end: bool) -> Document:
-    """The document as a model gets it to predict."""
-    answers = dict.fromkeys(
-        ("native_label", "inference_label", "attributes", *["score", "label"] * (task == "mention"))
-    )
-    mentions = (
-        ()
-        if end_to_end
-        else tuple(replace(mention, judgements=(), evidence=(), **answers) for mention in document.mentions)
-    )
-    return replace(document, mentions=mentions, score=None, label=None, native_label=None, evidence=())
+def ids_of(document: Document, task: TaskName) -> list[str]:
+    return TASKS[task].ids(document)

@@ -16,7 +16,7 @@ import numpy as np
 from filelock import FileLock
 
 from unified_factuality import atomic
-from unified_factuality.bench.evaluation import Corpus, corpus_of, hidden, ids_of
+from unified_factuality.bench.evaluation import Corpus, corpus_of, ids_of
 from unified_factuality.bench.material import Material, material_for
 from unified_factuality.bench.prediction_files import matched, prediction_of
 from unified_factuality.errors import UserError
@@ -27,6 +27,7 @@ from unified_factuality.schema.predictions import Prediction
 from unified_factuality.schema.records import Document, Split
 from unified_factuality.schema.results import Setup
 from unified_factuality.store.reading import Store
+from unified_factuality.tasks import TASKS
 from unified_factuality.views.overlap import Keys, all_keys
 
 _ONE_AT_A_TIME = threading.Lock()  # random generators and the working folder belong to the whole process
@@ -137,7 +138,7 @@ def _predicted(model: Model, setup: Setup, corpus: Corpus, split: Split, fold: i
     if not documents:
         return []
     source = f"the model {setup.model}"
-    answers = model.predict([hidden(document, setup.task, setup.end_to_end) for document in documents])
+    answers = model.predict([TASKS[setup.task].model_input(document, setup.end_to_end) for document in documents])
     rows = (msgspec.to_builtins(answer, enc_hook=_plain) for answer in answers)
     checked = [prediction_of(dict(row) if isinstance(row, Mapping) else {}, source) for row in rows]
     return list(matched(checked, documents, setup.task, source).values())

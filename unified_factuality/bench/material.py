@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unified_factuality.bench.evaluation import Corpus
-from unified_factuality.schema.predictions import Task
+from unified_factuality.schema.predictions import TaskName
 from unified_factuality.schema.records import Document, Split
+from unified_factuality.tasks import TASKS
 from unified_factuality.text.fingerprints import short_hash
 from unified_factuality.views.overlap import all_keys, without
 
@@ -20,12 +21,11 @@ class Material:
     digest: str
 
 
-def keys_of(corpus: Corpus, split: Split, fold: int | None, task: Task) -> set[str]:
-    """Documents share date lines and bylines harmlessly, so the tasks on documents compare them whole."""
-    return all_keys(map(corpus.keys, corpus.split(split, fold)), whole_documents=task in ("document", "inference"))
+def keys_of(corpus: Corpus, split: Split, fold: int | None, task: TaskName) -> set[str]:
+    return all_keys(map(corpus.keys, corpus.split(split, fold)), TASKS[task].whole_documents)
 
 
-def material_for(target: Corpus, fold: int | None, sources: Sequence[Corpus], task: Task) -> Material:
+def material_for(target: Corpus, fold: int | None, sources: Sequence[Corpus], task: TaskName) -> Material:
     """Training data loses what is in any validation or test data, and validation data what is in any test data."""
     folds = {corpus.name: fold if corpus.name == target.name else None for corpus in (target, *sources)}
     tests, validations = (

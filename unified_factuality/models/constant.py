@@ -9,14 +9,14 @@ from typing import Any, Self
 from unified_factuality.errors import UserError
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.saved import read_state
-from unified_factuality.schema.predictions import Prediction, Task
+from unified_factuality.schema.predictions import Prediction, TaskName
 from unified_factuality.schema.records import Document
 
 
 class AllFactual:
     """Everything happened: +3."""
 
-    tasks: tuple[Task, ...] = ("mention", "document")
+    tasks: tuple[TaskName, ...] = ("mention", "document")
 
     def __init__(self) -> None:
         self._of_documents = False

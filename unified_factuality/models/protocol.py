@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
 
-from unified_factuality.schema.predictions import Prediction, Task
+from unified_factuality.schema.predictions import Prediction, TaskName
 from unified_factuality.schema.records import Document
 
 
@@ -13,7 +13,7 @@ from unified_factuality.schema.records import Document
 class Context:
     """What a model is fitted for. `workdir` is its own, and outlives a kill: the place for checkpoints."""
 
-    task: Task
+    task: TaskName
     seed: int
     workdir: Path
     end_to_end: bool = False

@@ -9,7 +9,7 @@ import msgspec
 from unified_factuality.errors import UserError
 from unified_factuality.models.protocol import Model
 from unified_factuality.models.registry import MODELS, model_class
-from unified_factuality.schema.predictions import Task
+from unified_factuality.schema.predictions import TaskName
 
 RECORD = "uf_model.json"
 FORMAT_VERSION = 1
@@ -21,7 +21,7 @@ class Saved(msgspec.Struct, frozen=True):
 
     model: str
     settings: dict[str, Any]
-    task: Task
+    task: TaskName
     end_to_end: bool
     trained_on: tuple[str, ...]
     seen: tuple[str, ...] = ()

@@ -7,16 +7,21 @@ from msgspec import Struct
 from unified_factuality.schema.labels import Inference, Label
 from unified_factuality.schema.records import Index
 
-Task = Literal["mention", "document", "inference", "detection"]
+TaskName = Literal["mention", "document", "inference", "detection"]
+Task = TaskName
 TASKS: tuple[Task, ...] = get_args(Task)
 
 
 class Weight(Struct, frozen=True, omit_defaults=True):
-    """How much a sentence decided its document's label. `mention` is its id, where the model was given mentions."""
+    """How much a sentence decided its document's label.
+
+    `mention` is its id, where the model was given mentions. `label` is the class that the model read in it.
+    """
 
     sentence: Index
     weight: float
     mention: str | None = None
+    label: Label | None = None
 
 
 class Found(Struct, frozen=True):

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from unified_factuality.schema.predictions import Task
+from unified_factuality.schema.predictions import TaskName
 from unified_factuality.schema.records import Split
 
 FORMAT_VERSION = 1
@@ -32,7 +32,7 @@ class Setup(Struct, frozen=True):
 
     model: str
     settings: dict[str, Any]
-    task: Task
+    task: TaskName
     end_to_end: bool
     trained_on: tuple[str, ...]
     stamps: dict[str, str]
