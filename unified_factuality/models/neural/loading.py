@@ -40,7 +40,7 @@ def _keep_lower_layers(config: Any, layers: int) -> None:
     config.num_hidden_layers = layers
 
 
-def load_encoder(name: str | Path, layers: int | None = None) -> TextEncoder:
+def load_encoder(name: str | Path, layers: int | None = None, revision: str | None = None) -> TextEncoder:
     """In fp32, on the CPU, with at most `layers` layers, from the bottom. Code that comes with a model is never run."""
     folder = Path(name).expanduser()
     source = str(next((path for path in (folder / ENCODER, folder) if (path / "config.json").is_file()), name))
@@ -48,14 +48,19 @@ def load_encoder(name: str | Path, layers: int | None = None) -> TextEncoder:
         raise UserError("not an encoder: there is no config.json in it", name, hint=_HINT)
     try:
         with _quietly():
-            config = AutoConfig.from_pretrained(source, trust_remote_code=False)
+            config = AutoConfig.from_pretrained(source, revision=revision, trust_remote_code=False)
             if getattr(config, "is_encoder_decoder", False):
                 raise UserError(f"a {config.model_type} model has a decoder; an encoder alone is needed", name)
             if layers is not None and layers < getattr(config, "num_hidden_layers", 0):
                 _keep_lower_layers(config, layers)
-            tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
             model, report = AutoModel.from_pretrained(
-                source, config=config, dtype=float32, trust_remote_code=False, output_loading_info=True
+                source,
+                config=config,
+                revision=revision,
+                dtype=float32,
+                trust_remote_code=False,
+                output_loading_info=True,
             )
     except UserError:
         raise

@@ -42,14 +42,16 @@ def embed(model: Any, sequences: Rows) -> Tensor:
     return dropout(hidden, embeddings.dropout.p, embeddings.training)
 
 
-def run_layers(layers: Sequence[Any], hidden: Tensor, lengths: Sequence[int], reads: Rows | None = None) -> Tensor:
+def run_layers(
+    layers: Sequence[Any], hidden: Tensor, lengths: Sequence[int], reads: Rows | None = None, groups: Rows = ()
+) -> Tensor:
     """[tokens, width] through the layers. With `reads`, the last is computed at those positions alone.
 
     Under a CPU's autocast the vectors between layers are bf16, and those that are read are fp32.
     """
     if not layers:
         return hidden
-    groups, heads = similar_lengths(lengths), layers[0].attention.self.num_attention_heads
+    groups, heads = groups or similar_lengths(lengths), layers[0].attention.self.num_attention_heads
     keys = Grid.of(lengths, groups, heads, hidden.device)
     full = layers[0].output.LayerNorm.weight.dtype
     halved = hidden.device.type == "cpu" and torch.is_autocast_enabled("cpu")  # then no product has to cast its input
