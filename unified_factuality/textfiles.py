@@ -1,12 +1,13 @@
 """Lines, JSON Lines, tables and numbers as people and spreadsheets save them."""
 
+import codecs
 import csv
 import math
 import re
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import msgspec
 
@@ -18,26 +19,43 @@ Row = tuple[int, dict[str, Any]]  # the line that it starts on, and its values b
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 _SIGNS = str.maketrans("−–－＋．", "---+.")
 _HEADER_WITHIN = 50
+_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_COMMON_ENCODINGS = "cp1252 (Windows, Western Europe), mac_roman, gb18030 or big5 (Chinese), shift_jis"
 
 
-def lines(path: Path, newline: str | None = None, limit: bool = True) -> Iterator[tuple[int, str]]:
-    """Numbered lines of a UTF-8 file, with their ends. Without `limit`, a very long line comes in pieces."""
+def open_text(path: Path, encoding: str | None = None, newline: str | None = None) -> TextIO:
+    """In the encoding that the file's byte-order mark declares, else in `encoding`, else in UTF-8."""
+    with path.open("rb") as file:
+        start = file.read(3)
+    declared = _BYTE_ORDER_MARKS.get(start) or _BYTE_ORDER_MARKS.get(start[:2])
+    try:
+        return path.open(encoding=declared or encoding or "utf-8", newline=newline)
+    except LookupError as error:
+        raise UserError(f"no encoding is called {encoding!r}", hint=f"Common ones are {_COMMON_ENCODINGS}.") from error
+
+
+def lines(
+    path: Path, newline: str | None = None, limit: bool = True, encoding: str | None = None
+) -> Iterator[tuple[int, str]]:
+    """Numbered lines, with their ends. Without `limit`, a very long line comes in pieces."""
     number = 0
-    with path.open(encoding="utf-8-sig", newline=newline) as file:
+    with open_text(path, encoding, newline) as file:
         try:
             while line := file.readline(limits.LINE_CHARACTERS):
                 number += 1
                 if limit and len(line) == limits.LINE_CHARACTERS:
                     raise UserError(f"the line is past the limit of {len(line):,} characters", path, number)
                 yield number, line
-        except UnicodeDecodeError as error:
-            number += 1 + error.object.count(b"\n", 0, error.start)
-            hint = 'Save it as UTF-8 (in a spreadsheet: "CSV UTF-8").'
-            raise UserError("the file is not UTF-8 text", path, number, hint) from error
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                number += error.object.count(b"\n", 0, error.start)
+            cause = f"the file is not {file.encoding.upper().removesuffix('-SIG')} text"
+            hint = f"Save it as UTF-8, or name its encoding: --encoding {_COMMON_ENCODINGS}."
+            raise UserError(cause, path, number + 1, hint) from error
 
 
-def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in lines(path):
+def json_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in lines(path, encoding=encoding):
         if line.strip():
             try:
                 yield number, msgspec.json.decode(line, type=dict)
@@ -81,7 +99,6 @@ def rows(path: Path, is_header: Callable[[Collection[str]], bool], wanted: str) 
 
 
 def _table(path: Path, is_header: Callable[[Collection[str]], bool], wanted: str) -> Iterator[Row]:
-    csv.field_size_limit(limits.LINE_CHARACTERS)
     text = (line for _, line in lines(path, newline=""))
     top = list(islice(text, _HEADER_WITHIN))
     candidates = (
