@@ -13,6 +13,7 @@ from unified_factuality.schema.records import FOLDS, SPLITS, Document, Mention, 
 from unified_factuality.schema.results import FORMAT_VERSION
 from unified_factuality.store.reading import Store
 from unified_factuality.tasks import TASKS
+from unified_factuality.text.fingerprints import short_hash
 from unified_factuality.views.overlap import Keys
 
 METRICS_VERSION = 1
@@ -72,19 +73,33 @@ def _corpus(folder: Path, name: str, *version: object) -> Corpus:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`folds` names the rounds of cross-validation by their test fold; it is None for an official split."""
+    """`folds` names the rounds of cross-validation by their test fold; it is None for an official split.
+
+    With `pilot`, only so many items count. They are the same for every system, and part of every larger pilot.
+    """
 
     corpus: Corpus
     task: TaskName
     end_to_end: bool
     split: Split
     folds: tuple[int, ...] | None
+    pilot: int | None = None
 
     @cached_property
+    def rounds(self) -> dict[int | None, list[Document]]:
+        """The documents to score, by the fold of each round that has any."""
+        task = TASKS[self.task]
+        rounds = {fold: self.scored(self.corpus.split(self.split, fold)) for fold in self.folds or [None]}
+        if self.pilot is not None:
+            ids = [item for documents in rounds.values() for document in documents for item in task.ids(document)]
+            drawn = set(sorted(ids, key=short_hash)[: self.pilot])
+            for fold, documents in rounds.items():
+                rounds[fold] = [task.narrowed(d, drawn) for d in documents if not drawn.isdisjoint(task.ids(d))]
+        return {fold: documents for fold, documents in rounds.items() if documents}
+
+    @property
     def parts(self) -> list[list[Document]]:
-        """The documents of each round that has any."""
-        rounds = (self.scored(self.corpus.split(self.split, fold)) for fold in self.folds or [None])
-        return [documents for documents in rounds if documents]
+        return list(self.rounds.values())
 
     @cached_property
     def documents(self) -> list[Document]:
@@ -105,6 +120,8 @@ class Evaluation:
     @property
     def signature(self) -> str:
         place = f"split:{self.split}" + ("" if self.folds is None else f"|folds:{''.join(map(str, self.folds))}")
+        if self.pilot is not None:
+            place += f"|pilot:{self.pilot}"
         setting = "end-to-end" if self.end_to_end else "gold"
         versions = f"metrics:{METRICS_VERSION}|format:{FORMAT_VERSION}"
         return (
@@ -113,7 +130,12 @@ class Evaluation:
 
 
 def evaluation_of(
-    corpus: Corpus, task: str | None, end_to_end: bool, split: str, folds: Sequence[int] | None
+    corpus: Corpus,
+    task: str | None,
+    end_to_end: bool,
+    split: str,
+    folds: Sequence[int] | None,
+    pilot: int | None = None,
 ) -> Evaluation:
     """Fills in the defaults, and refuses what the corpus cannot score."""
     by_name = {str(name): each for name, each in TASKS.items()}
@@ -124,6 +146,8 @@ def evaluation_of(
         end_to_end = end_to_end or not corpus.gives_mentions(chosen.name)
     elif end_to_end:
         raise UserError(f"the {chosen.name} task needs the corpus's mentions, so it cannot run end to end")
+    if pilot is not None and pilot < 1:
+        raise UserError("--sample takes 1 or more")
     named, rounds = split_named(split), None
     if corpus.has_folds:
         if any(fold not in range(FOLDS) for fold in folds or ()):
@@ -133,7 +157,7 @@ def evaluation_of(
         rounds = tuple(sorted(set(folds or range(FOLDS))))
     elif folds:
         raise UserError(f"{corpus.name} has an official split, and no folds")
-    evaluation = Evaluation(corpus, chosen.name, end_to_end, named, rounds)
+    evaluation = Evaluation(corpus, chosen.name, end_to_end, named, rounds, pilot)
     if not evaluation.documents:
         raise UserError(f"the {named} data of {corpus.name} has no {chosen.gold} to score")
     return evaluation

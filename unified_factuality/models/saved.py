@@ -1,5 +1,6 @@
 """A saved model: the model's own files, and a record of what it is and what it has seen."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,7 +18,10 @@ State = TypeVar("State")
 
 
 class Saved(msgspec.Struct, frozen=True):
-    """`seen` holds hashes of the training and validation text, so that no run that starts from it tests on that."""
+    """`seen` holds hashes of the training and validation text, so that no run that starts from it tests on that.
+
+    `seen`, `trained_on` and `train_seconds` include those of the saved models that this one began from.
+    """
 
     model: str
     settings: dict[str, Any]
@@ -26,6 +30,7 @@ class Saved(msgspec.Struct, frozen=True):
     trained_on: tuple[str, ...]
     seen: tuple[str, ...] = ()
     fit: str = ""
+    train_seconds: float | None = None
     format_version: int = FORMAT_VERSION
 
 
@@ -60,6 +65,8 @@ def load_model(name: str | Path) -> tuple[Model, Saved]:
 
 
 def _from_hub(name: str) -> Path:
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        raise UserError("there is no such folder, and a model on the Hub is named OWNER/NAME", name)
     from huggingface_hub import hf_hub_download, snapshot_download
 
     try:

@@ -10,7 +10,16 @@ from unified_factuality.schema.records import Split
 FORMAT_VERSION = 1
 
 
-class Scores(Struct, frozen=True):
+class Group(Struct, frozen=True):
+    """The scores of some of the items, such as those under negation."""
+
+    items: int
+    documents: int
+    metrics: dict[str, float | None]
+    intervals: dict[str, tuple[float, float] | None]
+
+
+class Scores(Struct, frozen=True, kw_only=True):
     """An undefined metric is null.
 
     For a corpus with folds, `metrics` is the mean over folds and `pooled` is taken over all their documents at once.
@@ -25,6 +34,8 @@ class Scores(Struct, frozen=True):
     pooled: dict[str, float | None] | None
     confusion: dict[str, dict[str, int]] | None
     caveat: str | None
+    notes: tuple[str, ...] = ()
+    groups: dict[str, Group] | None = None
 
 
 class Setup(Struct, frozen=True):
@@ -38,8 +49,13 @@ class Setup(Struct, frozen=True):
     stamps: dict[str, str]
 
 
-class Result(Scores, frozen=True):
-    """`left_out` counts the training sentences that also occur in held-out data, in the fold with the most."""
+class Result(Scores, frozen=True, kw_only=True):
+    """One system's scores with one seed. `sample` marks invented data, and `pilot` is the N of `--sample`.
+
+    `earlier_seconds` is the training time of the saved models that the run began from; null if it is not known.
+    `left_out` counts the training sentences that also occur in held-out data, in the fold with the most.
+    `unreadable` counts a language model's answers that could not be read. `note` stands beside the board's row.
+    """
 
     config: str
     name: str
@@ -50,6 +66,10 @@ class Result(Scores, frozen=True):
     sample: bool
     setup: Setup
     train_seconds: float | None = None
+    earlier_seconds: float | None = None
     left_out: int = 0
+    unreadable: int | None = None
+    pilot: int | None = None
+    note: str | None = None
     details: tuple[dict[str, Any], ...] = ()
     format_version: int = FORMAT_VERSION

@@ -1,6 +1,8 @@
 """For each labelled mention, what it says for its document's class (Zhang et al., 2023)."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+
+from msgspec.structs import replace
 
 from unified_factuality.schema.labels import INFERENCES
 from unified_factuality.schema.predictions import Prediction
@@ -21,6 +23,11 @@ class InferenceTask(Task):
 
     def items(self, document: Document) -> Sequence[Item]:
         return [mention for mention in document.mentions if mention.inference_label]
+
+    def narrowed(self, document: Document, ids: Container[str]) -> Document:
+        """The other mentions stay, since a model reads them all."""
+        mentions = (m if m.id in ids else replace(m, inference_label=None) for m in document.mentions)
+        return replace(document, mentions=tuple(mentions))
 
     def accepts(self, prediction: Prediction) -> bool:
         return prediction.label in INFERENCES

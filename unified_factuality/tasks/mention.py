@@ -1,8 +1,9 @@
 """A score or class for each of the corpus's mentions."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from unified_factuality.schema.predictions import Prediction
 from unified_factuality.schema.records import Document
@@ -22,6 +23,9 @@ class MentionTask(Task):
 
     def items(self, document: Document) -> Sequence[Item]:
         return document.mentions
+
+    def narrowed(self, document: Document, ids: Container[str]) -> Document:
+        return replace(document, mentions=tuple(mention for mention in document.mentions if mention.id in ids))
 
     def statistics(self, items: Sequence[Item], predictions: Sequence[Prediction], classes: Classes) -> Array:
         """The confusion matrix and the error by gold class, where there are classes; then the moments."""

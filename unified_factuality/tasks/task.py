@@ -1,7 +1,7 @@
 """What every task says: the fields that a model is given, the items to answer, and how an answer counts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, TypeVar
 
@@ -49,6 +49,10 @@ class Task(ABC):
 
     def ids(self, document: Document) -> list[str]:
         return [item.id for item in self.items(document)]
+
+    def narrowed(self, document: Document, ids: Container[str]) -> Document:
+        """A document that has some of these items, with no other item left to answer."""
+        return document
 
     def model_input(self, document: Document, end_to_end: bool = False) -> Document:
         return _with_only(document, TEXT if end_to_end else self.given)
