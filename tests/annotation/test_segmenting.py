@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unified_factuality.text.languages import language_of
 from unified_factuality.text.sentences import LONGEST_SENTENCE, sentences_in
 
 
@@ -27,7 +26,6 @@ def test_english(sentences):
 def test_chinese():
     sentences = ["他说：“工厂不会关闭。”", "真的吗?", "产量增长了3.5倍！", "完"]
     assert split("".join(sentences)) == sentences
-    assert (language_of("Apple公司不会关闭"), language_of("The word 好 is good")) == ("zh", "en")
 
 
 def test_a_line_break_is_a_space_and_a_blank_line_an_end():
