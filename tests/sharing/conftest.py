@@ -7,12 +7,6 @@ import pytest
 from tests.sharing.hub import TOKEN, Hub
 
 
-@pytest.fixture(autouse=True)
-def _own_cache(tmp_path, monkeypatch):
-    """What one test exports must not be remembered in the next."""
-    monkeypatch.setenv("UF_CACHE", str(tmp_path / "cache"))
-
-
 @pytest.fixture
 def store(sample_store, tmp_path):
     return shutil.copytree(sample_store, tmp_path / "store")

@@ -37,7 +37,7 @@ class Repository:
 
 
 class Hub(ThreadingHTTPServer):
-    """`faults` maps a route to what its next requests meet: a status, `drop`, or `drop after` the work is done."""
+    """`faults` maps a route to what its next requests meet: a status, or one of the names in `answer`."""
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
@@ -77,7 +77,11 @@ class Handler(BaseHTTPRequestHandler):
         fault = (self.server.faults.get(route) or [None]).pop(0)
         if fault == "drop":
             return
-        if isinstance(fault, int):
+        if fault == "rate limit":
+            status, content, headers = 429, {"error": "slow down"}, {"RateLimit": '"api";r=0;t=45'}
+        elif fault == "error page":
+            status, content, headers = 502, b"<html>Bad Gateway</html>", {"Content-Type": "text/html"}
+        elif isinstance(fault, int):
             status, content, headers = fault, {"error": "refused"}, {"Retry-After": "7"} if fault == 429 else {}
         else:
             status, content, headers = self.dispatch(route, match.groupdict()) if match else refusal(404, "no route")

@@ -110,7 +110,7 @@ def test_403_is_one_message_and_no_retry(hub, store, route):
 
 
 @pytest.mark.parametrize("route", ["info", "create", "validate", "upload", "commit"])
-@pytest.mark.parametrize("fault", [429, 503, "drop", "drop after"])
+@pytest.mark.parametrize("fault", [429, 503, "error page", "drop", "drop after"])
 def test_a_passing_fault_still_ends_in_one_commit(hub, store, route, fault):
     hub.faults[route] = [fault]
     done = publish(NAME, store, include="meantime")
@@ -120,7 +120,12 @@ def test_a_passing_fault_still_ends_in_one_commit(hub, store, route, fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "message", "waits"), [(429, "limiting your requests", [7, 7, 7]), ("drop", "connection", [2, 4, 8])]
+    ("fault", "message", "waits"),
+    [
+        (429, "limiting your requests", [7, 7, 7]),
+        ("rate limit", "limiting", [46, 46, 46]),
+        ("drop", "connection", [2, 4, 8]),
+    ],
 )
 def test_a_lasting_fault_leaves_the_last_publication(hub, store, fault, message, waits):
     publish(NAME, store, include="rp")

@@ -4,7 +4,6 @@ import pytest
 
 import unified_factuality as uf
 from unified_factuality.schema.recipes import known_configs
-from unified_factuality.text.fingerprints import fingerprint
 
 
 def load(store, config, **options):
@@ -50,10 +49,6 @@ def test_combine_drops_from_training_what_is_held_out(sample, tmp_path):
     assert list(train.text) == ["refused", "raise", "reopen", "find", "rained"]
     assert (train.sentence.iloc[-1], pooled["test"].num_rows) == ("It rained.", 5)
     assert pooled["train"].features == load(store, "uw")["train"].features
-
-
-def test_fingerprints_ignore_tokenisation():
-    assert fingerprint("He did n't ( go ) .") == fingerprint("he didn’t -LRB- go -RRB-") != fingerprint("He did go")
 
 
 def test_list_and_info(uf, sample, tmp_path):

@@ -15,7 +15,7 @@ def publish(
     repository: Annotated[str | None, Argument(metavar="OWNER/NAME", help="The dataset repository.")] = None,
     public: Annotated[bool, Option("--public", help="Let everyone see it. It is private otherwise.")] = False,
     include: Annotated[
-        list[str] | None, Option(metavar="CONFIG", help="Also publish this config, which has no stated licence.")
+        list[str] | None, Option(metavar="CONFIG", help="Also publish this config: you say that you may share it.")
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only list what would go, and what not and why.")] = False,
     to: Annotated[Path | None, Option(metavar="DIR", help="Write the repository to this folder instead.")] = None,

@@ -8,7 +8,7 @@ from pathlib import Path
 from unified_factuality import atomic
 from unified_factuality.errors import UserError
 from unified_factuality.schema.records import Document, Split
-from unified_factuality.sharing.terms import restricted_configs
+from unified_factuality.sharing.licences import terms_of
 from unified_factuality.store.reading import Folder, Store, chosen_splits
 from unified_factuality.writers import brat, conll, documents, table
 
@@ -67,10 +67,6 @@ def export(
     if taken := next((file for file in changed if file.exists() and not (force and file.is_file())), None):
         raise UserError("it exists, with other content", taken, hint="Nothing was written. --force replaces files.")
     rows = _all(splits)
-    if config in restricted_configs():
-        from unified_factuality.sharing.traces import remember
-
-        remember(config, rows)
     for file, content in changed.items():
         if format == "brat" and not file.exists():  # a sync for each of its thousands of files takes a minute
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -99,8 +95,8 @@ def _folder(folder: Path, format: str, splits: Splits) -> Iterator[tuple[Path, b
 def _notes(store: Store, config: str, format: str, rows: list[Document], lost: int) -> Iterator[str]:
     if caveat := store.info(config).caveat:
         yield f"This copy: {caveat}."
-    if config in restricted_configs():
-        yield f"The text is under a restrictive licence ({restricted_configs()[config].licence.text}): do not share it."
+    if terms_of(config, store.info(config)) == "restricted":
+        yield f"The text is under a restrictive licence ({store.info(config).recipe.licence.text}): do not share it."
     if format in ("conll", "brat") and any(row.label for row in rows):
         yield f"{format} has no place for document labels; jsonl keeps them."
     if format == "csv" and (bare := sum(not row.mentions for row in rows)):

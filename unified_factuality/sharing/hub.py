@@ -1,12 +1,14 @@
 """Puts a repository on the Hugging Face Hub, in one commit."""
 
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from json import JSONDecodeError
 from pathlib import Path
 from time import sleep
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, constants, get_token
 from huggingface_hub.errors import OfflineModeIsEnabled, RepositoryNotFoundError
+from huggingface_hub.utils import parse_ratelimit_headers
 
 from unified_factuality.errors import UserError
 from unified_factuality.progress import say
@@ -14,7 +16,7 @@ from unified_factuality.sharing.repository import Files, stale
 from unified_factuality.store.manifest import CARD
 
 _ATTEMPTS = 4
-_LONGEST_WAIT = 60
+_LONGEST_WAIT = 301  # the Hub counts requests in windows of five minutes
 _PASSING = (408, 412, 429, 500, 502, 503, 504)  # 412: someone else committed between our look and our commit
 _TITLE, _CONFIGS = "Publish with unified_factuality", "Configs:"
 _LOG_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write."
@@ -92,14 +94,30 @@ def _wait_after(error: BaseException, name: str, attempt: int) -> int:
         raise UserError("the Hub did not accept your token (401)", hint=_LOG_IN)
     if status == 403:
         raise UserError(f"your token may not write to {name} (403: {detail})", hint=f"Check the owner. {_LOG_IN}")
-    # Without a status it is the connection, unless the library refused what it was given.
-    refused = status not in _PASSING if status else isinstance(first, ValueError | TypeError)
+    refused = status not in _PASSING if status else _is_refusal(first)
     if refused:
         raise UserError(f"the Hub refused the upload: {detail}") from first
-    asked = "" if response is None else response.headers.get("Retry-After", "")
-    wait = int(asked) if asked.isdecimal() else 2**attempt
+    wait = 2**attempt
+    if response is not None:
+        wait = _asked_pause(response.headers, status) or wait
     if attempt == _ATTEMPTS or wait > _LONGEST_WAIT:
         cause = f"the Hub answered {status}" if status else f"the connection to {constants.ENDPOINT} failed"
         cause = "the Hub is limiting your requests (429)" if status == 429 else f"{cause}: {detail}"
         raise UserError(cause, hint="A commit is whole or absent, so run the same command again later.") from first
     return wait
+
+
+def _is_refusal(error: BaseException) -> bool:
+    """Without a status it is the connection, unless the library refused what it was given.
+
+    The library reads the answer on a card as JSON before it looks at the status, so a proxy's error page comes as a
+    JSONDecodeError.
+    """
+    return isinstance(error, ValueError | TypeError) and not isinstance(error, JSONDecodeError)
+
+
+def _asked_pause(headers: Mapping[str, str], status: int | None) -> int | None:
+    if status == 429 and (limit := parse_ratelimit_headers(headers)):
+        return limit.reset_in_seconds + 1  # the header's seconds are rounded
+    asked = headers.get("Retry-After", "")
+    return int(asked) if asked.isdecimal() else None

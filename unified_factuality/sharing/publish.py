@@ -9,8 +9,8 @@ from pathlib import Path
 
 from unified_factuality import atomic
 from unified_factuality.errors import UserError
+from unified_factuality.sharing.licences import held_back
 from unified_factuality.sharing.repository import Files, contents, stale
-from unified_factuality.sharing.selection import held_back
 from unified_factuality.store.reading import Folder, Store, chosen_configs
 
 _PART = r"(?!.*(?:--|\.\.))\w(?:[\w.-]{0,94}\w)?"
@@ -37,7 +37,7 @@ def publish(
     dry_run: bool = False,
     to: str | os.PathLike[str] | None = None,
 ) -> Publication:
-    """Uploads the configs with an open licence, and those in `include` that have none stated, to OWNER/NAME.
+    """Uploads the open corpora, known by their digests, and the configs in `include`, to OWNER/NAME.
 
     With `to`, writes the same repository to that folder instead. A dry run writes nothing and needs no network.
     """

@@ -16,7 +16,12 @@ Files = dict[str, bytes]
 
 # A store's card lacks this line, so that no store is ever taken for a publication and emptied.
 _MARK = "<!-- Published with uf publish -->\n"
-_WHY_NOT = {"restricted": "restrictive licence", "unstated": "no stated licence", "open": "not in this copy"}
+_WHY_NOT = {
+    "non-commercial": "non-commercial licence",
+    "restricted": "restrictive licence",
+    "unstated": "no stated licence",
+    "open": "not in this copy",
+}
 
 
 def contents(store: Store, names: Iterable[str], repository: str) -> Files:
