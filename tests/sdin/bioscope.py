@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from unified_factuality.models.document.words import units
+from unified_factuality.models.document.cues import folded_words
 
 
 def reliable_cues(folder: Path) -> set[tuple[str, str]]:
@@ -13,7 +13,7 @@ def reliable_cues(folder: Path) -> set[tuple[str, str]]:
     trees = [etree.parse(path) for path in sorted(folder.glob("*.xml"))]
 
     def text_of(element) -> str:
-        return " ".join(units("".join(element.itertext())))
+        return " ".join(folded_words("".join(element.itertext())))
 
     marked = Counter((text_of(cue), cue.get("type")) for tree in trees for cue in tree.iter("cue"))
     text = " ".join(text_of(sentence) for tree in trees for sentence in tree.iter("sentence"))

@@ -7,8 +7,8 @@ from tests.sdin.bioscope import reliable_cues
 from tests.sdin.documents import WORDS, document
 from unified_factuality.errors import UserError
 from unified_factuality.models.document.cues import LISTS, CueLabeller, read_cues, shipped_labeller
-from unified_factuality.models.document.mentions import Evidence, MentionFinder, event_of, rouge_1, select
-from unified_factuality.models.document.sdin.sampling import hypotheses
+from unified_factuality.models.document.mentions import LabelledMention, MentionFinder, event_of, rouge_1, select
+from unified_factuality.models.document.sdin.examples import hypotheses
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_own_cues_replace_ours(tmp_path):
         "PS-",
         "CT+",
     ]
-    assert MentionFinder(True, read_cues(path))(document(["niet waar"], language="nl")) == [Evidence(0, "CT-")]
+    assert MentionFinder(True, read_cues(path))(document(["niet waar"], language="nl")) == [LabelledMention(0, "CT-")]
     with pytest.raises(UserError, match="none for the language 'nl'"):
         MentionFinder(True)(document(["niet waar"], language="nl"))
 
@@ -94,8 +94,8 @@ def test_the_headline_stands_in_for_the_event():
 
 def test_end_to_end_ignores_annotated_mentions():
     annotated = document(["It may close", "...", "It closed"], ["CT-"])
-    assert MentionFinder(False)(annotated) == [Evidence(0, "CT-", "c/d/0")]
-    assert MentionFinder(True)(annotated) == [Evidence(0, "PS+"), Evidence(2, "CT+")]
+    assert MentionFinder(False)(annotated) == [LabelledMention(0, "CT-", "c/d/0")]
+    assert MentionFinder(True)(annotated) == [LabelledMention(0, "PS+"), LabelledMention(2, "CT+")]
 
 
 def test_sampling():

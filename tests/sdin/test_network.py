@@ -4,8 +4,7 @@ import pytest
 import torch
 
 from tests.sdin import reference
-from unified_factuality.models.document.sdin.layout import Layout
-from unified_factuality.models.document.sdin.network import Network
+from unified_factuality.models.document.sdin.network import Layout, Network
 from unified_factuality.schema.labels import LABELS
 
 D = 6

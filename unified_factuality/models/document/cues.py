@@ -1,21 +1,28 @@
 """Section 5.6: a sentence's label from the negation, speculation and condition cues in it."""
 
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
 from unified_factuality.errors import UserError
-from unified_factuality.models.document.words import units
 from unified_factuality.schema.labels import Label
+from unified_factuality.tablefiles import read_table
 from unified_factuality.text.languages import base_language
-from unified_factuality.textfiles import rows
+from unified_factuality.text.words import words
 
 Kind = Literal["negation", "speculation", "condition", "none"]
 Cue = tuple[str, Kind]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 LISTS = Path(__file__).with_name("cue_lists")
-LONGEST = 20  # units in a cue, which bounds the work for each unit of a sentence
+LONGEST = 20  # words in a cue, which bounds the work for each word of a sentence
+
+
+def folded_words(text: str) -> list[str]:
+    """Words and punctuation as cues and ROUGE compare them: case-folded, and with "not" for "n't"."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    return ["not" if word == "n't" else word for word in words(plain)]
 
 
 def read_cues(path: Path) -> list[Cue]:
@@ -23,12 +30,13 @@ def read_cues(path: Path) -> list[Cue]:
     if not path.is_file():
         raise UserError("no such cue file", path, hint=f"Start from a copy of {LISTS / 'en.tsv'}.")
     cues: list[Cue] = []
-    for line, row in rows(path, lambda names: "cue" in names and "kind" in names, "the columns cue and kind"):
+    table = read_table(path, lambda names: "cue" in names and "kind" in names, "the columns cue and kind")
+    for line, row in table.rows():
         cue, given = row.get("cue"), str(row.get("kind", "")).strip()
-        if not isinstance(cue, str) or not 0 < len(units(cue)) <= LONGEST:
-            raise UserError(f"the row needs a cue of 1 to {LONGEST} words", path, line)
+        if not isinstance(cue, str) or not 0 < len(folded_words(cue)) <= LONGEST:
+            raise table.error(f"the row needs a cue of 1 to {LONGEST} words", line)
         if (kind := next((kind for kind in KINDS if kind == given.casefold()), None)) is None:
-            raise UserError(f"the cue {cue[:60]!r} has the kind {given[:60]!r}", path, line, f"Use {', '.join(KINDS)}.")
+            raise table.error(f"the cue {cue[:60]!r} has the kind {given[:60]!r}", line, f"Use {', '.join(KINDS)}.")
         cues.append((" ".join(cue.split()), kind))
     if not cues:
         raise UserError("the file lists no cues", path)
@@ -36,7 +44,7 @@ def read_cues(path: Path) -> list[Cue]:
 
 
 def _keys(text: str) -> tuple[str, ...]:
-    return tuple("0" if unit.isdecimal() else unit for unit in units(text))  # so that "May 0" covers every date
+    return tuple("0" if word.isdecimal() else word for word in folded_words(text))  # "May 0" covers every date
 
 
 class CueLabeller:

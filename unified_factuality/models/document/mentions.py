@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from unified_factuality.models.document.cues import Cue, CueLabeller, shipped_labeller
-from unified_factuality.models.document.words import words
+from unified_factuality.models.document.cues import Cue, CueLabeller, folded_words, shipped_labeller
 from unified_factuality.schema.labels import Label
 from unified_factuality.schema.records import Document
 
@@ -15,7 +14,7 @@ HEADLINE_WORDS = 4
 
 
 @dataclass(frozen=True)
-class Evidence:
+class LabelledMention:
     """A mention with its sentence label. `id` and `trigger` (a character offset) are those of an annotated one."""
 
     sentence: int
@@ -24,11 +23,17 @@ class Evidence:
     trigger: int = 0
 
 
+def bare_words(text: str) -> list[str]:
+    """Without punctuation."""
+    return [word for word in folded_words(text) if word[0].isalnum()]
+
+
 def rouge_1(event: str, texts: Iterable[str]) -> Iterator[float]:
     """The F1 of each text's words against the event's."""
-    wanted = Counter(words(event))
+    wanted = Counter(bare_words(event))
     size = wanted.total()
-    for bag in map(Counter, map(words, texts)):
+    for text in texts:
+        bag = Counter(bare_words(text))
         shared = (bag & wanted).total()
         yield 2 * shared / (size + bag.total()) if shared else 0.0
 
@@ -38,25 +43,25 @@ def event_of(document: Document) -> str:
     if document.event and document.event.strip():
         return document.event
     texts = [sentence.text for sentence in document.sentences]
-    full = (text for text in texts if sum(not word.isdecimal() for word in words(text)) >= HEADLINE_WORDS)
+    full = (text for text in texts if sum(not word.isdecimal() for word in bare_words(text)) >= HEADLINE_WORDS)
     return next(full, texts[0] if texts else "")
 
 
 def select(document: Document) -> list[int]:
     """The five sentences nearest to the event, in the document's order. Of equals, the earlier wins."""
-    texts = {index: sentence.text for index, sentence in enumerate(document.sentences) if words(sentence.text)}
+    texts = {index: sentence.text for index, sentence in enumerate(document.sentences) if bare_words(sentence.text)}
     ranked = ((-score, index) for index, score in zip(texts, rouge_1(event_of(document), texts.values()), strict=True))
     return sorted(index for _, index in heapq.nsmallest(SELECTED, ranked))
 
 
 class MentionFinder:
-    """`cues` replace the shipped lists, for every language."""
+    """Gives a document's mentions. `cues` replace the shipped lists, for every language."""
 
     def __init__(self, end_to_end: bool, cues: Sequence[Cue] = ()) -> None:
         self._end_to_end = end_to_end
         self._own = CueLabeller(cues) if cues else None
 
-    def __call__(self, document: Document) -> list[Evidence]:
+    def __call__(self, document: Document) -> list[LabelledMention]:
         guessed: dict[int, Label] = {}
 
         def by_cues(index: int) -> Label:
@@ -66,5 +71,11 @@ class MentionFinder:
             return guessed[index]
 
         if self._end_to_end or not document.mentions:
-            return [Evidence(index, by_cues(index)) for index in select(document)]
-        return [Evidence(m.sentence, m.label or by_cues(m.sentence), m.id, m.spans[0].start) for m in document.mentions]
+            return [LabelledMention(index, by_cues(index)) for index in select(document)]
+        return [
+            LabelledMention(m.sentence, m.label or by_cues(m.sentence), m.id, m.spans[0].start)
+            for m in document.mentions
+        ]
+
+
+Evidence = LabelledMention

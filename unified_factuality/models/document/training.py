@@ -1,6 +1,8 @@
-"""What the document-level models share when they are fitted and loaded."""
+"""What `sdin` and `doc-encoder` share in training: the default encoder, the data and the score of an epoch."""
 
 from collections.abc import Sequence
+
+from sklearn.metrics import f1_score
 
 from unified_factuality.errors import UserError
 from unified_factuality.schema.records import Document
@@ -26,6 +28,4 @@ def labelled(train: Sequence[Document], validation: Sequence[Document]) -> tuple
 
 def document_f1(documents: Sequence[Document], predicted: Sequence[str | None]) -> float:
     """The micro-F1 over the three scored classes, by which an epoch is chosen."""
-    from sklearn.metrics import f1_score  # slow to import, and `mention-vote` does without it
-
     return float(f1_score([d.label for d in documents], predicted, labels=SCORED, average="micro", zero_division=0))

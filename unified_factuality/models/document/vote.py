@@ -12,14 +12,14 @@ from unified_factuality.models.document.mentions import MentionFinder
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.saved import read_state
 from unified_factuality.schema.labels import LABELS, Label, inference_of
-from unified_factuality.schema.predictions import Prediction, Task, Weight
+from unified_factuality.schema.predictions import Prediction, TaskName, Weight
 from unified_factuality.schema.records import Document
 
 FILE = "vote.json"
 
 
 class Fitted(msgspec.Struct, frozen=True):
-    task: Task
+    task: TaskName
     end_to_end: bool
     cues: list[Cue]
     precedence: list[Label]
@@ -41,7 +41,7 @@ class MentionVote:
         for document in train:
             if document.label and len(labels := {mention.label for mention in find(document)}) > 1:
                 disputes.update(labels)
-                won[document.label] += document.label in labels
+                won.update(labels & {document.label})
         precedence = sorted(LABELS, key=lambda label: -won[label] / max(1, disputes[label]))
         self._fitted = Fitted(context.task, context.end_to_end, cues, precedence)
 
@@ -54,8 +54,8 @@ class MentionVote:
             if self._fitted.task == "inference":
                 yield from (Prediction(m.id, label=inference_of(m.label, winner)) for m in mentions if m.id)
             else:
-                weights = tuple(Weight(m.sentence, (m.label == winner) / votes[winner], m.id) for m in mentions)
-                yield Prediction(document.id, label=winner, weights=weights)
+                weights = (Weight(m.sentence, 1 / votes[winner] if m.label == winner else 0.0, m.id) for m in mentions)
+                yield Prediction(document.id, label=winner, weights=tuple(weights))
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_bytes(msgspec.json.encode(self._fitted))

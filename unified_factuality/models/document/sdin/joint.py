@@ -7,8 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from unified_factuality.models.document.sdin.examples import Example, Group
-from unified_factuality.models.document.sdin.layout import Layout
-from unified_factuality.models.document.sdin.network import Network, Output
+from unified_factuality.models.document.sdin.network import Layout, Network, Output
 from unified_factuality.models.neural.text_encoder import TextEncoder, runs_of
 
 BOTH = ("inference", "document")

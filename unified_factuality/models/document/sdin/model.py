@@ -22,7 +22,7 @@ from unified_factuality.models.neural.loading import load_encoder, load_heads, s
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.saved import read_state
 from unified_factuality.schema.labels import INFERENCES, LABELS, inference_of
-from unified_factuality.schema.predictions import Prediction, Task, Weight
+from unified_factuality.schema.predictions import Prediction, TaskName, Weight
 from unified_factuality.schema.records import Document
 from unified_factuality.text.fingerprints import short_hash
 
@@ -32,7 +32,7 @@ FILE = "sdin.json"
 class Fitted(msgspec.Struct, frozen=True):
     """What a prediction needs besides the weights."""
 
-    task: Task
+    task: TaskName
     end_to_end: bool
     layers: int
     without: list[str]
@@ -84,7 +84,7 @@ class Sdin:
         data = short_hash(repr((examples, held_out, [d.label for d in validation], self._fitted, self._batch_size)))
         self.details = {"encoder": name}
 
-        def stage(title: str, losses: Collection[str], chosen_by: Task) -> None:
+        def stage(title: str, losses: Collection[str], chosen_by: TaskName) -> None:
             outcome = trainer.train(
                 self._joint,
                 self._recipe,
@@ -143,7 +143,7 @@ class Sdin:
             raise UserError("no training document has any words")
         return examples
 
-    def _answers(self, task: Task, documents: Sequence[Document], groups: Sequence[Group]) -> list[Prediction]:
+    def _answers(self, task: TaskName, documents: Sequence[Document], groups: Sequence[Group]) -> list[Prediction]:
         network, answers = self._joint.network, []
         outputs = self._outputs(groups)
         for document, group in zip(documents, groups, strict=True):
@@ -160,7 +160,7 @@ class Sdin:
                 answers.append(Prediction(document.id, label="Uu", weights=()))
         return answers
 
-    def _score(self, task: Task, documents: Sequence[Document], groups: Sequence[Group]) -> float:
+    def _score(self, task: TaskName, documents: Sequence[Document], groups: Sequence[Group]) -> float:
         if task == "document":
             return document_f1(documents, [answer.label for answer in self._answers(task, documents, groups)])
         # Not through `_answers`: selected sentences have no mention ids. Macro-F1, since most mentions are SP.

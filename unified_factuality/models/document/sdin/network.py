@@ -1,16 +1,48 @@
 """Equations 1 to 20, for all the hypotheses of a batch at once. M mentions, N to a group, d units."""
 
 import math
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
-from unified_factuality.models.document.sdin.layout import Layout
-from unified_factuality.schema.labels import INFERENCES, LABELS
+from unified_factuality.schema.labels import INFERENCES, LABELS, Label, inference_of
 
 ABLATIONS = ("EH", "MS", "ER", "GM", "IA", "JT")
+_TABLE_1 = [[INFERENCES.index(inference_of(premise, hypothesis)) for premise in LABELS] for hypothesis in LABELS]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Who is whose premise in a batch. Row i lists the group of mention i, itself included, then padding."""
+
+    labels: Tensor  # [M]
+    peers: Tensor  # [M, N], indices of mentions
+    is_peer: Tensor  # [M, N]
+    is_premise: Tensor  # [M, N]
+    features: Tensor  # [M, N, 2]: the premise's inference label, and how many premises share it
+
+    @classmethod
+    def of(cls, groups: Sequence[Sequence[Label]], device: torch.device | None = None) -> Self:
+        """From sentence labels alone. A stored `inference_label` would give the document's label away."""
+        labels = torch.tensor([LABELS.index(label) for group in groups for label in group])
+        sizes = torch.tensor([len(group) for group in groups])
+        first = (sizes.cumsum(0) - sizes).repeat_interleave(sizes)
+        slots = torch.arange(int(sizes.max()))
+        is_peer = slots < sizes.repeat_interleave(sizes)[:, None]
+        peers = first[:, None] + torch.where(is_peer, slots, 0)
+        is_premise = is_peer & (peers != torch.arange(len(labels))[:, None])
+        inference = torch.tensor(_TABLE_1)[labels[:, None], labels[peers]]
+        counts = F.one_hot(inference, len(INFERENCES)).masked_fill(~is_premise[..., None], 0).sum(1)
+        features = torch.stack([inference, counts.gather(1, inference)], dim=-1)
+        return cls(*(tensor.to(device) for tensor in (labels, peers, is_peer, is_premise, features)))
+
+    def spread(self, vectors: Tensor) -> Tensor:
+        """[M, d] to [M, N, d]. Unlike indexing, an embedding look-up has a deterministic backward pass."""
+        return F.embedding(self.peers, vectors)
 
 
 def _dot(rows: Tensor, query: Tensor) -> Tensor:
@@ -25,7 +57,7 @@ def _mix(weights: Tensor, rows: Tensor) -> Tensor:
 
 def _softmax(scores: Tensor, mask: Tensor) -> Tensor:
     """All zero where a row is all masked, so that a lone mention's hub is the zero vector."""
-    return scores.masked_fill(~mask, torch.finfo(scores.dtype).min).softmax(-1) * mask
+    return scores.masked_fill(~mask, torch.finfo(scores.dtype).min).softmax(-1).masked_fill(~mask, 0)
 
 
 class Interaction(nn.Module):
