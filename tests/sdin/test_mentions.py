@@ -92,8 +92,15 @@ def test_the_headline_stands_in_for_the_event():
     assert event_of(document(texts, event="It opens")) == "It opens"
 
 
+def test_a_headline_that_stands_in_does_not_select_itself():
+    texts = ["Town will close its library", "It opened long ago", "The library may close"]
+    assert select(document(texts)) == [1, 2]
+    assert select(document(texts[:1])) == [0]
+    assert select(document(texts, event=texts[0])) == [0, 1, 2]
+
+
 def test_end_to_end_ignores_annotated_mentions():
-    annotated = document(["It may close", "...", "It closed"], ["CT-"])
+    annotated = document(["It may close", "...", "It closed"], ["CT-"], event="It closes")
     assert MentionFinder(False)(annotated) == [LabelledMention(0, "CT-", "c/d/0")]
     assert MentionFinder(True)(annotated) == [LabelledMention(0, "PS+"), LabelledMention(2, "CT+")]
 

@@ -15,7 +15,7 @@ def fitted(folder, task="document", end_to_end=False, train=(), **settings):
 
 
 def test_the_commonest_label_wins(tmp_path):
-    given = [document(TEXTS, ["CT-", "CT+", "CT-"])]
+    given = [document(TEXTS, ["CT-", "CT+", "CT-"], event="It closes")]
     (answer,) = fitted(tmp_path).predict(given)
     assert (answer.label, [w.weight for w in answer.weights]) == ("CT-", [0.5, 0, 0.5])
     assert [p.label for p in fitted(tmp_path, "inference").predict(given)] == ["SP", "RF", "SP"]

@@ -48,9 +48,15 @@ def event_of(document: Document) -> str:
 
 
 def select(document: Document) -> list[int]:
-    """The five sentences nearest to the event, in the document's order. Of equals, the earlier wins."""
+    """The five sentences nearest to the event, in the document's order. Of equals, the earlier wins.
+
+    The paper ranks "the remaining sentences", so a headline that stands in for the event is left out, unless it is all.
+    """
+    event = event_of(document)
     texts = {index: sentence.text for index, sentence in enumerate(document.sentences) if bare_words(sentence.text)}
-    ranked = ((-score, index) for index, score in zip(texts, rouge_1(event_of(document), texts.values()), strict=True))
+    if event != document.event:
+        texts = {index: text for index, text in texts.items() if text != event} or texts
+    ranked = ((-score, index) for index, score in zip(texts, rouge_1(event, texts.values()), strict=True))
     return sorted(index for _, index in heapq.nsmallest(SELECTED, ranked))
 
 
