@@ -54,7 +54,9 @@ class MentionVote:
             if self._fitted.task == "inference":
                 yield from (Prediction(m.id, label=inference_of(m.label, winner)) for m in mentions if m.id)
             else:
-                weights = (Weight(m.sentence, 1 / votes[winner] if m.label == winner else 0.0, m.id) for m in mentions)
+                weights = (
+                    Weight(m.sentence, 1 / votes[winner] if m.label == winner else 0.0, m.id, m.label) for m in mentions
+                )
                 yield Prediction(document.id, label=winner, weights=tuple(weights))
 
     def save(self, folder: Path) -> None:

@@ -153,7 +153,7 @@ class Sdin:
                 answers += [Prediction(mention.id, label=INFERENCES[i]) for mention, i in classes if mention.id]
             elif output:
                 shares = zip(group.mentions, (output.gates / output.gates.sum()).tolist(), strict=True)
-                weights = tuple(Weight(m.sentence, float(f"{share:.5g}"), m.id) for m, share in shares)
+                weights = tuple(Weight(m.sentence, float(f"{share:.5g}"), m.id, m.label) for m, share in shares)
                 label = LABELS[int(network.document(output.votes).argmax())]
                 answers.append(Prediction(document.id, label=label, weights=weights))
             elif task == "document":  # a document without a word commits to nothing
