@@ -7,10 +7,8 @@ from itertools import pairwise
 
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
 from unified_factuality.schema.spans import token_spans, tokens_under
+from unified_factuality.text.words import word_offsets
 
-_HAN = r"\u3400-\u9fff"
-_MARKS = r"\u0300-\u036f"
-_TOKEN = re.compile(rf"(?:[^\W{_HAN}]|[{_MARKS}])++(?:[-'’.][^\W{_HAN}]++)*+|\S")
 _PIECE = re.compile(r"\S+")
 
 
@@ -53,8 +51,10 @@ def _tokenised(text: str, mentions: Sequence[Mention]) -> list[Span]:
     tokens, covered = list[Span](), 0
     for start, end in pairwise(sorted({0, len(text), *reach, *(span.end for span in spans)})):
         covered = max(covered, reach.get(start, 0))
-        pattern = _PIECE if end <= covered else _TOKEN
-        tokens += [Span(*match.span()) for match in pattern.finditer(text, start, end)]
+        if end <= covered:
+            tokens += [Span(*match.span()) for match in _PIECE.finditer(text, start, end)]
+        else:
+            tokens += [Span(start + first, start + last) for first, last in word_offsets(text[start:end])]
     return tokens
 
 
