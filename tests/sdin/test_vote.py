@@ -32,4 +32,4 @@ def test_own_cues_travel_with_the_model(tmp_path):
     (cues := tmp_path / "cues.csv").write_text("cue,kind\nclose,negation\n")
     fitted(tmp_path, end_to_end=True, cues=str(cues))
     cues.unlink()
-    assert [p.label for p in MentionVote.load(tmp_path).predict([document(TEXTS)])] == ["CT-"]
+    assert [p.label for p in MentionVote.load(tmp_path).predict([document(TEXTS, event="It closes")])] == ["CT-"]
