@@ -32,8 +32,7 @@ from transformers import (
 from unified_factuality.models.mention.encoder import answers
 from unified_factuality.models.mention.encoder.heads import for_raw_text
 from unified_factuality.models.mention.encoder.model import Encoder
-from unified_factuality.models.mention.encoder.windows import Item, sentences_of, windows_of
-from unified_factuality.models.mention.encoder.words import words_of
+from unified_factuality.models.mention.encoder.windows import Item, sentences_of, windows_of, words_of
 from unified_factuality.models.neural import hardware
 from unified_factuality.models.neural.loading import ENCODER
 from unified_factuality.models.protocol import Context

@@ -13,8 +13,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.models.mention.encoder.answers import _whole_words
 from unified_factuality.models.mention.encoder.heads import Head, choose
 from unified_factuality.models.mention.encoder.model import Encoder
-from unified_factuality.models.mention.encoder.windows import Item, windows_of
-from unified_factuality.models.mention.encoder.words import words_of
+from unified_factuality.models.mention.encoder.windows import Item, windows_of, words_of
 from unified_factuality.models.neural.hardware import seed_all
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.registry import settings_of

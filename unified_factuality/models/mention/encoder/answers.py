@@ -6,11 +6,11 @@ from statistics import StatisticsError, correlation, fmean
 
 from unified_factuality.models.mention.encoder.network import Network, on_scale
 from unified_factuality.models.mention.encoder.windows import Item, Window
-from unified_factuality.models.mention.encoder.words import continues
 from unified_factuality.models.neural.hardware import predicting
 from unified_factuality.models.neural.text_encoder import runs_of
 from unified_factuality.schema.records import Mention, Sentence, Span
 from unified_factuality.schema.spans import token_spans, tokens_under
+from unified_factuality.text.words import is_unspaced
 
 Event = tuple[Span, float]
 
@@ -51,11 +51,16 @@ def _whole_words(sentence: Sentence, events: Sequence[Event]) -> list[Event]:
     for span, score in events:
         if under := tokens_under([span], tokens):
             span = Span(tokens[under[0]].start, tokens[under[-1]].end)
-        if whole and (span.start < whole[-1][0].end or (not tokens and continues(sentence.text, whole[-1][0], span))):
+        if whole and (span.start < whole[-1][0].end or (not tokens and _continues(sentence.text, whole[-1][0], span))):
             whole[-1] = Span(whole[-1][0].start, span.end), whole[-1][1]
         else:
             whole.append((span, score))
     return whole
+
+
+def _continues(text: str, before: Span, after: Span) -> bool:
+    """Whether two neighbours are characters of what may be one word, in a script without spaces."""
+    return before.end == after.start and is_unspaced(text[before.start]) and is_unspaced(text[after.start])
 
 
 def scoring_merit(network: Network, windows: Sequence[Window]) -> float:

@@ -5,10 +5,30 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from unified_factuality.models.mention.encoder.words import Words, words_of
-from unified_factuality.models.neural.text_encoder import TextEncoder, Tokens
+import regex
+
+from unified_factuality.models.neural.tokens import Tokeniser, Tokens
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
 from unified_factuality.schema.spans import tokens_under
+from unified_factuality.text.words import CLITIC, UNSPACED, word_offsets
+
+_SPELLING = {
+    **dict.fromkeys(["``", "''", "' '", "“", "”"], '"'),
+    **dict(zip(["-lrb-", "-rrb-", "-lsb-", "-rsb-", "-lcb-", "-rcb-"], "()[]{}", strict=True)),
+    **{"`": "'", "‘": "'", "—": "--"},
+}
+_WIDE = rf"[{UNSPACED}\u3000-\u303f\uff00-\uffef]\p{{M}}*"
+_JOINS_LEFT = regex.compile(rf"[\-.,;:!?%/)\]}}]|{CLITIC}|{_WIDE}", regex.IGNORECASE | regex.V1)
+_JOINS_RIGHT = regex.compile(rf"[\-$/(\[{{]|{_WIDE}", regex.V1)
+
+
+@dataclass(frozen=True)
+class Words:
+    """`spans` place each word in the original text, and `starts` in `text`, which is what the encoder reads."""
+
+    text: str
+    spans: list[Span]
+    starts: list[int]
 
 
 @dataclass(frozen=True)
@@ -33,6 +53,21 @@ class Window:
     words: list[tuple[Span, int, bool]] = field(default_factory=list)  # could be an event; is part of a mention
 
 
+def words_of(text: str) -> Words:
+    """One spelling for "did n't go ." and "didn't go.", so that what is learnt on corpora holds for raw text."""
+    spelling, previous = "", ""
+    spans, starts = [], []
+    for start, end in word_offsets(text):
+        word = _SPELLING.get(text[start:end].lower(), text[start:end]).replace("’", "'")
+        if previous and not _JOINS_LEFT.fullmatch(word) and not _JOINS_RIGHT.fullmatch(previous):
+            spelling += " "
+        spans.append(Span(start, end))
+        starts.append(len(spelling))
+        spelling += word
+        previous = word
+    return Words(spelling, spans, starts)
+
+
 def sentences_of(document: Document) -> Iterator[tuple[Sentence, list[Mention]]]:
     mentions = defaultdict(list)
     for mention in document.mentions:
@@ -40,7 +75,7 @@ def sentences_of(document: Document) -> Iterator[tuple[Sentence, list[Mention]]]
     return ((sentence, mentions[index]) for index, sentence in enumerate(document.sentences))
 
 
-def windows_of(encoder: TextEncoder, items: Sequence[Item]) -> list[Window]:
+def windows_of(encoder: Tokeniser, items: Sequence[Item]) -> list[Window]:
     """In the items' order. A window in which nothing is read is left out."""
     words = [words_of(item.sentence.text if item.finding or item.mentions else "") for item in items]
     tokens = encoder.tokenise([each.text for each in words])
@@ -48,7 +83,7 @@ def windows_of(encoder: TextEncoder, items: Sequence[Item]) -> list[Window]:
     return [window for index, part in parts for window in _cut(encoder, index, *part)]
 
 
-def _cut(encoder: TextEncoder, index: int, item: Item, words: Words, tokens: Tokens) -> Iterable[Window]:
+def _cut(encoder: Tokeniser, index: int, item: Item, words: Words, tokens: Tokens) -> Iterable[Window]:
     room, count, stride = encoder.room, len(tokens.ids), max(1, encoder.room // 2)
     # A word is read at its first token; one that the tokenizer drops, at its neighbour's.
     firsts = [max(0, min(bisect_right(tokens.ends, start), count - 1)) for start in words.starts] or [0]
