@@ -29,9 +29,9 @@ from transformers import (
     pipeline,
 )
 
-from unified_factuality.models.mention.encoder import answers
 from unified_factuality.models.mention.encoder.heads import for_raw_text
 from unified_factuality.models.mention.encoder.model import Encoder
+from unified_factuality.models.mention.encoder.scorer import Event
 from unified_factuality.models.mention.encoder.windows import Item, sentences_of, windows_of, words_of
 from unified_factuality.models.neural import hardware
 from unified_factuality.models.neural.loading import ENCODER
@@ -44,7 +44,7 @@ TURN = 64  # sentences: the ways take turns, so that a busy machine slows them a
 
 Report = dict[str, Any]
 Scores = tuple[Any, Any]  # gold and predicted
-Events = Sequence[Sequence[answers.Event]]
+Events = Sequence[Sequence[Event]]
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def stock_annotator(model: Encoder, folder: Path, batch_size: int) -> Callable[[
     def annotate(sentences: Sequence[Sentence]) -> Events:
         texts = [words_of(sentence.text).text for sentence in sentences]
         outputs: Any = piped(texts, return_tensors=True)
-        found: list[list[answers.Event]] = [[] for _ in sentences]
+        found: list[list[Event]] = [[] for _ in sentences]
         for window in windows_of(network.encoder, [Item(sentence, head, True) for sentence in sentences]):
             rows = outputs[window.item][0][window.reads].tolist()
             found[window.item] += [(s, min(3, max(-3, rows[at][0]))) for s, at, _ in window.words if rows[at][1] > 0]
@@ -94,7 +94,7 @@ def annotation(folder: Path, count: int, batch_sizes: Sequence[int]) -> Report:
 
     def unrounded(sentences: Sequence[Sentence]) -> Events:
         items = [Item(sentence, head, True) for sentence in sentences]
-        return answers.found_events(model.network, items, windows_of(model.network.encoder, items))
+        return model.network.scorer().events(items)
 
     ways: dict[str, Callable[[Sequence[Sentence]], Events]] = {
         "ours": lambda sentences: list(model.find_events(sentences)),
@@ -102,7 +102,7 @@ def annotation(folder: Path, count: int, batch_sizes: Sequence[int]) -> Report:
         **{f"pipeline, batches of {size}": stock_annotator(model, folder, size) for size in batch_sizes},
     }
     report: Report = {"sentences": count, "events": sum(len(document.mentions) for document in documents)}
-    found: dict[str, list[Sequence[answers.Event]]] = {name: [] for name in ways}
+    found: dict[str, list[Sequence[Event]]] = {name: [] for name in ways}
     seconds = dict.fromkeys(ways, 0.0)
     for way in ways.values():
         way(sentences[:4])

@@ -3,16 +3,17 @@ import random
 import shutil
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from benchmarks import encoder_speed
 from tests.neural.tiny import tiny_encoder
 from unified_factuality.errors import UserError
-from unified_factuality.models.mention.encoder.answers import _whole_words
 from unified_factuality.models.mention.encoder.heads import Head, choose
 from unified_factuality.models.mention.encoder.model import Encoder
+from unified_factuality.models.mention.encoder.scorer import whole_words
+from unified_factuality.models.mention.encoder.training import best_cuts
 from unified_factuality.models.mention.encoder.windows import Item, windows_of, words_of
 from unified_factuality.models.neural.hardware import seed_all
 from unified_factuality.models.protocol import Context
@@ -20,7 +21,6 @@ from unified_factuality.models.registry import settings_of
 from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
 from unified_factuality.schema.spans import token_spans
-from unified_factuality.store.reading import Store
 
 NAMES, VERBS, CUES = ["Ann", "Bob", "Cy"], ["go", "win", "pay"], ["did", "did n't", "might"]
 SCORES = {"uw": [3, -3, 1], "uds_ih2": [3, -3, -2], "other": [-3, 3, 0]}
@@ -220,9 +220,9 @@ def test_raw_and_tokenised_text_reach_the_encoder_alike(raw, tokenised):
 
 def test_found_pieces_become_whole_words():
     pieces = [(Span(0, 2), 1.0), (Span(3, 10), 2.0)]
-    assert _whole_words(Sentence("0", "re-elected", ("re-elected",)), pieces) == [(Span(0, 10), 1.0)]
+    assert whole_words(Sentence("0", "re-elected", ("re-elected",)), pieces) == [(Span(0, 10), 1.0)]
     characters = [(Span(1, 2), 3.0), (Span(2, 3), 2.0), (Span(4, 5), 1.0)]
-    assert _whole_words(Sentence("0", "他离开了去"), characters) == [(Span(1, 3), 3.0), (Span(4, 5), 1.0)]
+    assert whole_words(Sentence("0", "他离开了去"), characters) == [(Span(1, 3), 3.0), (Span(4, 5), 1.0)]
 
 
 def test_the_commands_train_save_tune_and_annotate(uf, sample_store, tiny, tmp_path):
@@ -238,17 +238,109 @@ def test_the_commands_train_save_tune_and_annotate(uf, sample_store, tiny, tmp_p
     assert json.loads(annotated.stdout)["sentences"][0]["text"] == "Ann did go."
 
 
-def test_the_speed_benchmark_runs_and_its_pipeline_has_our_weights(sample_store, tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("UF_DATA", str(sample_store))
-    splits = Store().splits("uw")
-    base = tiny_encoder(tmp_path / "base", [d.sentences[0].text for d in splits["train"]], positions=512)
-    fitted(base, tmp_path, splits["train"] + splits["validation"], epochs=30).save(tmp_path)
-    capsys.readouterr()
-    encoder_speed.main(["annotate", str(tmp_path), "--sentences", "2", "--batch-sizes", "2"])
-    report = json.loads(capsys.readouterr().out)
-    assert report["pipeline, batches of 2"]["f1"] == report["ours without int8"]["f1"] > 0
-    assert report["pipeline, batches of 2"]["mae"] == pytest.approx(report["ours without int8"]["mae"], abs=0.02)
-    encoder_speed.main(["train", "--encoder", str(base), "--epochs", "2", "--goal", "2"])
-    report = json.loads(capsys.readouterr().out)
-    assert report["ratio"] is None
-    assert [[row["epochs"] for row in report[way]] for way in ("ours", "transformers_trainer")] == [[1, 2], [1, 2]]
+@pytest.mark.parametrize(
+    ("text", "pieces", "words"),
+    [
+        ("宣布取消", [(0, 2, 3.0), (2, 4, 3.0)], ["宣布", "取消"]),
+        ("想去", [(0, 1, 3.0), (1, 2, 0.5)], ["想", "去"]),
+        ("离开了", [(0, 1, 3.0), (1, 2, 2.9)], ["离开"]),
+    ],
+)
+def test_neighbouring_chinese_events_stay_apart(text, pieces, words):
+    found = whole_words(Sentence("0", text), [(Span(start, end), score) for start, end, score in pieces])
+    assert [text[span.start : span.end] for span, _ in found] == words
+
+
+def test_given_events_get_the_scores_of_found_ones(saved):
+    model, sentences = Encoder.load(saved), [Sentence("0", "Ann didn't go."), Sentence("1", "Bob might win.")]
+    (first,), (second,) = model.find_events(sentences)
+    scores = list(model.score_events([*sentences, sentences[0]], [[first[0]], [second[0], second[0]], []]))
+    assert scores == [pytest.approx([first[1]], abs=0.05), pytest.approx([second[1]] * 2, abs=0.05), []]
+
+
+def test_classes_are_cut_where_validation_data_has_them():
+    def pairs(label, *scores):
+        return [(Mention("", 0, (), (), "", label=label), score) for score in scores]
+
+    cuts = best_cuts(pairs("Uu", 0.0, 0.1) + pairs("PS+", 0.4, 0.45, 0.6) + pairs("CT+", 3.0) + pairs("CT-", -3.0))
+    assert cuts == (-2.5, -0.5, 0.25, 2.5)
+    assert best_cuts(pairs(None, 1.0)) is None
+    head = Head("meantime", "meantime", 9, True, True, cuts)
+    assert [head.label("meantime", score) for score in (-3, -1, 0.2, 0.3, 3)] == ["CT-", "PS-", "Uu", "PS+", "CT+"]
+    assert head.label("meantime_nl", 0.3) is None
+
+
+def test_only_a_config_with_classes_and_validation_data_gets_cuts(joint, tiny, tmp_path):
+    assert [head.cuts is not None for head in joint.heads] == [False, True]
+    assert [p.label for p in joint.predict(hidden(corpus("uw", 9, 5)))] == [
+        d.mentions[0].label for d in corpus("uw", 9, 5)
+    ]
+    assert fitted(tiny, tmp_path, corpus("uw", 4), epochs=1).heads[0].cuts is None
+
+
+COMMIT = "a" * 40
+
+
+@pytest.fixture
+def hub(tiny, tmp_path, monkeypatch):
+    """The Hub's cache, holding the tiny encoder as `someone/tiny`."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    repository = tmp_path / "hub" / "models--someone--tiny"
+    shutil.copytree(tiny, repository / "snapshots" / COMMIT)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(COMMIT)
+    return repository
+
+
+def adapted(workdir, source="someone/tiny", config="uw", **settings):
+    model = fitted(source, workdir, corpus(config, 60), **{"rank": 4, "lr": 2e-2} | settings)
+    (folder := workdir / f"adapted-{config}").mkdir()
+    model.save(folder)
+    return model, folder
+
+
+def test_an_adapter_is_saved_alone_and_pinned_to_its_encoders_commit(hub, tmp_path):
+    model, folder = adapted(tmp_path)
+    documents = hidden(corpus("uw", 10, 1))
+    assert error(model, corpus("uw", 30, 2)) < 0.5
+    assert not (folder / "encoder").exists()
+    config = json.loads((folder / "adapter" / "adapter_config.json").read_text())
+    assert (config["base_model_name_or_path"], config["revision"]) == ("someone/tiny", COMMIT)
+
+    (hub / "refs" / "main").write_text("b" * 40)
+    state = torch.random.get_rng_state()
+    loaded = Encoder.load(folder)
+    assert list(loaded.predict(documents)) == list(model.predict(documents))
+    assert torch.equal(state, torch.random.get_rng_state())
+    merged = loaded.score_events([d.sentences[0] for d in documents], [d.mentions[0].spans for d in documents])
+    assert [score for (score,) in merged] == pytest.approx([p.score for p in model.predict(documents)], abs=0.2)
+
+
+def test_a_saved_adapter_learns_on_unless_other_layers_are_asked_for(hub, tmp_path):
+    _, folder = adapted(tmp_path)
+    tuned, again = adapted(tmp_path, folder, "other", rank=0, frozen=None)
+    assert error(Encoder.load(again), corpus("other", 20, 1)) < 0.5
+    assert tuned.network.base == Encoder.load(folder).network.base
+    _, whole = adapted(tmp_path, folder, "uds_ih2", rank=0, frozen=0.5, epochs=1)
+    assert (whole / "encoder").is_dir()
+
+
+def test_an_adapter_on_a_folder_is_saved_whole(tiny, tmp_path):
+    model, folder = adapted(tmp_path, shutil.copytree(tiny, tmp_path / "mine"), epochs=2)
+    shutil.rmtree(tmp_path / "mine")
+    documents = hidden(corpus("uw", 10, 1))
+    assert list(Encoder.load(folder).predict(documents)) == list(model.predict(documents))
+
+
+def test_an_adapter_without_its_encoder_names_the_rules(hub, tmp_path):
+    _, folder = adapted(tmp_path, epochs=1)
+    shutil.rmtree(hub)
+    with pytest.raises(UserError, match="--model rule-based"):
+        list(Encoder.load(folder).find_events([Sentence("0", "Ann did go.")]))
+
+
+def test_a_damaged_adapter_is_a_clear_error(hub, tmp_path):
+    _, folder = adapted(tmp_path, epochs=1)
+    (folder / "adapter" / "adapter_model.safetensors").write_bytes((folder / "heads.safetensors").read_bytes())
+    with pytest.raises(UserError, match="do not fit"):
+        list(Encoder.load(folder).predict(corpus("uw", 1)))

@@ -1,24 +1,38 @@
 """What each of the model's heads has learnt, and which one answers for a corpus that has none."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unified_factuality.errors import UserError
+from unified_factuality.schema.labels import Label
 from unified_factuality.schema.records import Document
 
 _UW = "uw"
+ASCENDING: tuple[Label, ...] = ("CT-", "PS-", "Uu", "PS+", "CT+")
 
 
 class Head(Struct, frozen=True):
-    """`usual`: its scores are on UW's scale, which has classes, unlike UDS-IH2's. `finds`: it learnt to find events."""
+    """`usual`: its scores are on UW's scale, which has classes, unlike UDS-IH2's. `finds`: it learnt to find events.
+
+    `cuts` are the four scores at which its config's classes change, if they were chosen on validation data.
+    """
 
     config: str
     corpus: str
     mentions: int
     usual: bool
     finds: bool
+    cuts: tuple[float, float, float, float] | None = None
+
+    def label(self, config: str, score: float) -> Label | None:
+        """None leaves the class to the usual cuts: those chosen for one config say nothing about another."""
+        if self.cuts is None or config != self.config:
+            return None
+        return ASCENDING[bisect_right(self.cuts, score)]
 
 
 def heads_for(train: Iterable[Document], inherited: Sequence[Head] = ()) -> list[Head]:
@@ -26,11 +40,12 @@ def heads_for(train: Iterable[Document], inherited: Sequence[Head] = ()) -> list
     by_config = defaultdict(list)
     for document in train:
         by_config[document.config].append(document)
-    heads = {head.config: head for head in inherited}
+    heads = {head.config: replace(head, cuts=None) for head in inherited}  # training moves their scores
     for config, documents in sorted(by_config.items()):
         if scored := [m for document in documents for m in document.mentions if m.score is not None]:
             finds = any(sentence.exhaustive for document in documents for sentence in document.sentences)
-            finds |= config in heads and heads[config].finds
+            if config in heads and heads[config].finds:
+                finds = True
             usual = any(mention.label is not None for mention in scored)
             heads[config] = Head(config, documents[0].corpus, len(scored), usual, finds)
     return list(heads.values())
@@ -50,8 +65,8 @@ def choose(heads: Sequence[Head], config: str, corpus: str, finding: bool = Fals
     return max(able, key=fitness)
 
 
-def for_raw_text(heads: Sequence[Head]) -> int:
-    at = choose(heads, _UW, _UW, finding=True)
+def for_raw_text(heads: Sequence[Head], finding: bool = True) -> int:
+    at = choose(heads, _UW, _UW, finding)
     if not heads[at].usual:
         raise UserError(
             f"the encoder knows events from {heads[at].config} alone, which asks whether they have happened",

@@ -10,7 +10,7 @@ import regex
 from unified_factuality.models.neural.tokens import Tokeniser, Tokens
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
 from unified_factuality.schema.spans import tokens_under
-from unified_factuality.text.words import CLITIC, UNSPACED, word_offsets
+from unified_factuality.text.words import CLITIC, UNSPACED, is_unspaced, word_offsets
 
 _SPELLING = {
     **dict.fromkeys(["``", "''", "' '", "“", "”"], '"'),
@@ -33,7 +33,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Item:
-    """A sentence, the head that answers for it, and whether events are to be found in it."""
+    """A sentence, the head that answers for it, whether to find its events, and the mentions to score."""
 
     sentence: Sentence
     head: int
@@ -49,7 +49,7 @@ class Window:
     head: int
     ids: list[int]
     reads: list[int] = field(default_factory=list)
-    mentions: list[tuple[Mention, int, int]] = field(default_factory=list)  # with its first and its last word
+    mentions: list[tuple[int, int, int]] = field(default_factory=list)  # index in the item, first and last word
     words: list[tuple[Span, int, bool]] = field(default_factory=list)  # could be an event; is part of a mention
 
 
@@ -66,6 +66,11 @@ def words_of(text: str) -> Words:
         spelling += word
         previous = word
     return Words(spelling, spans, starts)
+
+
+def is_one_run(text: str, before: Span, after: Span) -> bool:
+    """Whether two spans touch, in a script without spaces."""
+    return before.end == after.start and is_unspaced(text[before.start]) and is_unspaced(text[after.start])
 
 
 def sentences_of(document: Document) -> Iterator[tuple[Sentence, list[Mention]]]:
@@ -103,14 +108,20 @@ def _cut(encoder: Tokeniser, index: int, item: Item, words: Words, tokens: Token
         return places[start][token]
 
     events: set[int] = set()
-    for mention in item.mentions:
+    for at, mention in enumerate(item.mentions):
         touched = sorted(tokens_under(mention.spans, words.spans)) or [0]
         events.update(touched)
         start = start_for(firsts[touched[0]])
         ends = read(start, firsts[touched[0]]), read(start, min(firsts[touched[-1]], start + room - 1))
-        windows[start].mentions.append((mention, *ends))
+        windows[start].mentions.append((at, *ends))
     for at, span in enumerate(words.spans if item.finding else ()):
         if words.text[words.starts[at]].isalnum():
-            place = read(start := start_for(firsts[at]), firsts[at])
-            windows[start].words.append((span, place, at in events))
+            start = start_for(firsts[at])
+            place = read(start, firsts[at])
+            candidates = windows[start].words
+            if candidates and candidates[-1][1] == place and is_one_run(item.sentence.text, candidates[-1][0], span):
+                before, _, is_event = candidates[-1]  # the Chinese characters of one token share their answer
+                candidates[-1] = Span(before.start, span.end), place, is_event or at in events
+            else:
+                candidates.append((span, place, at in events))
     return (windows[start] for start in sorted(windows))
