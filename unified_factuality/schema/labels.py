@@ -11,6 +11,17 @@ Inference = Literal["SP", "RF", "CJ", "UK"]
 LABELS: tuple[Label, ...] = get_args(Label)
 INFERENCES: tuple[Inference, ...] = get_args(Inference)
 LABEL_SCORES: dict[Label, float] = {"CT+": 3.0, "PS+": 1.0, "CT-": -3.0, "PS-": -1.0, "Uu": 0.0}
+MEANINGS: dict[str, str] = {
+    "CT+": "certainly happened",
+    "PS+": "possibly happened",
+    "CT-": "certainly did not happen",
+    "PS-": "possibly did not happen",
+    "Uu": "not committed",
+    "SP": "supports the document's class",
+    "RF": "refutes the document's class",
+    "CJ": "differs from the document's class in certainty",
+    "UK": "says nothing of the document's class",
+}
 
 
 def label_of(score: float) -> Label:
