@@ -99,3 +99,12 @@ def test_what_is_neither_store_nor_file(tmp_path):
     for path, message in ((tmp_path, "not a store"), (tmp_path / "absent", "no such")):
         with pytest.raises(UserError, match=message):
             validate(path)
+
+
+@pytest.mark.parametrize(
+    "content", ["id,score\n" + "a,1\n" * 300, json.dumps([{"id": "a", "score": 1}] * 300, indent=1)]
+)
+def test_a_file_of_another_kind_is_one_fault(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    [fault] = validate(tmp_path / "a.csv").faults
+    assert "not JSON Lines" in fault.cause

@@ -33,13 +33,15 @@ def info(config: str, data: Data = None, json: Json = False) -> None:
         return print_json(found)
     recipe, spec = found.recipe, found.recipe.configs[config]
     mapping = [f"{native} = {score:g}" for native, score in recipe.labels.scores.items()]
+    if recipe.labels.numbers:
+        mapping.append("numbers unchanged")
     facts = {
         "about": " ".join(f"{spec.description} {recipe.credit} {recipe.note}".split()),
         "language": spec.language,
         "splits": found.listing.splits,
         "annotations": recipe.licence.annotations,
         "text": recipe.licence.text,
-        "labels": "; ".join(mapping + ["numbers unchanged"] * recipe.labels.numbers),
+        "labels": "; ".join(mapping),
         "sources": ", ".join(source.url for source in spec.sources),
         "known faults": ", ".join(recipe.known_faults),
         "to get it": found.how_to_get,

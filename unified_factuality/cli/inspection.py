@@ -35,7 +35,7 @@ def stats(
     data: Data = None,
     json: Json = False,
 ) -> None:
-    """Count sizes, classes by level and inference labels."""
+    """Count sizes, classes and inference labels, and measure annotators' agreement."""
     from unified_factuality.schema.labels import INFERENCES, LABELS
 
     found = uf.stats(configs or (), data, plot=plot)
@@ -54,6 +54,11 @@ def stats(
     _section("Sizes", ("config", "split", "documents", "sentences", "tokens", "mentions"), sizes)
     _section("Classes", ("config", "level", *LABELS, "mean", " at +3"), classes)
     _section("Inference labels", ("config", *INFERENCES), inferences)
+    _section(
+        "Agreement (Krippendorff's alpha), and the highest r that it allows a system",
+        ("config", "annotators", "mentions rated twice or more", "alpha of scores", "alpha of classes", "highest r"),
+        [(config, *astuple(its.agreement)) for config, its in found.items() if its.agreement],
+    )
     _section("Notes", ("config", "note"), [(config, note) for config, its in found.items() for note in its.notes])
 
 
@@ -130,11 +135,11 @@ def validate(
             print("".join(character if character.isprintable() else " " for character in str(fault)))
         if count > _FAULTS_SHOWN:
             print(f"... and {count - _FAULTS_SHOWN:,} more; --json has all.")
-        records = f"{found.checked:,} {'document' if found.kind == 'store' else found.kind}{'s' * (found.checked != 1)}"
-        print(
-            f"{found.path}: {count:,} fault{'s' * (count > 1)} in {records}"
-            if count
-            else f"{found.path}: valid, {records}"
-        )
+        records = _counted(found.checked, "document" if found.kind == "store" else found.kind)
+        print(f"{found.path}: {_counted(count, 'fault')} in {records}" if count else f"{found.path}: valid, {records}")
     if count:
         raise SystemExit(1)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from unified_factuality.inspection.conflicts import Conflicts, conflicts
-from unified_factuality.inspection.overlaps import Overlap, Part, overlaps
+from unified_factuality.inspection.overlaps import HashedSplit, Overlap, overlaps
 from unified_factuality.schema.recipes import Config, known_configs
 from unified_factuality.store.manifest import Stored
 from unified_factuality.store.reading import Folder, Store, chosen_configs
@@ -36,7 +36,7 @@ def audit(configs: str | Iterable[str] = (), data: Folder = None) -> Audit:
     """Shared text, conflicting labels and counts that are not the published ones, in and between these configs."""
     store = Store(data)
     chosen = {config: store.info(config) for config in chosen_configs(store, configs)}
-    parts = [Part(config, split, found) for config in chosen for split, found in store.splits(config).items()]
+    parts = [HashedSplit(config, split, found) for config in chosen for split, found in store.splits(config).items()]
     specs = {config: known_configs().get(config, stored.recipe).configs[config] for config, stored in chosen.items()}
     return Audit(
         list(chosen),

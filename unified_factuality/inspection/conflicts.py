@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from unified_factuality.inspection.overlaps import Part
+from unified_factuality.inspection.overlaps import HashedSplit
 from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Document, Mention
 from unified_factuality.text.fingerprints import fingerprint
@@ -33,7 +33,7 @@ class Conflicts:
     cases: list[Case]
 
 
-def conflicts(parts: Sequence[Part], comparable: Collection[str]) -> list[Conflicts]:
+def conflicts(parts: Sequence[HashedSplit], comparable: Collection[str]) -> list[Conflicts]:
     """Only the `comparable` configs are compared with each other: the rest ask another question."""
     seen: defaultdict[Place, defaultdict[str, list[Mention]]] = defaultdict(lambda: defaultdict(list))
     for part in parts:

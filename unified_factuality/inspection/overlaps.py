@@ -34,8 +34,8 @@ class Overlap:
     examples: list[str]
 
 
-class Part:
-    """A split's documents with their keys."""
+class HashedSplit:
+    """A split's documents, with the hashes of their text."""
 
     def __init__(self, config: str, split: Split, documents: Sequence[Document]) -> None:
         self.config, self.split, self.name = config, split, f"{config}/{split}"
@@ -44,7 +44,7 @@ class Part:
         self.documents = {key for _, keys in self.keyed for key in keys.document}
 
 
-def overlaps(parts: Sequence[Part]) -> Iterator[Overlap]:
+def overlaps(parts: Sequence[HashedSplit]) -> Iterator[Overlap]:
     """Each pair once, seen from the later split: what matters is how much of a test set was there to train on."""
     ordered = sorted(parts, key=lambda part: -SPLITS.index(part.split))
     for part, other in combinations(ordered, 2):
@@ -82,7 +82,8 @@ def _overlap(
         texts |= {key: document.sentences[index].text for index, key in shared.items()}
         repeats += len(shared)
         mentions += sum(mention.sentence in shared for mention in document.mentions)
-        copies += not documents.isdisjoint(keys.document)
+        if not documents.isdisjoint(keys.document):
+            copies += 1
     return Overlap(
         name,
         other,

@@ -1,6 +1,5 @@
 """`uf stats`: the papers' tables and figure, counted from the rows of the user's own store."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,8 +8,9 @@ from statistics import fmean
 
 from unified_factuality.errors import UserError
 from unified_factuality.inspection import plot as plotting
-from unified_factuality.schema.labels import INFERENCES, LABELS
-from unified_factuality.schema.records import Document, Mention
+from unified_factuality.inspection.agreement import Agreement, agreement, ratings_of
+from unified_factuality.paths import PathLike
+from unified_factuality.schema.labels import INFERENCES, LABELS, label_of
 from unified_factuality.store.reading import Folder, Store, chosen_configs
 
 
@@ -44,12 +44,13 @@ class Statistics:
     levels: dict[str, Scores]
     inference_labels: dict[str, int] | None
     notes: list[str]
+    agreement: Agreement | None = None
 
 
 def stats(
-    configs: str | Iterable[str] = (), data: Folder = None, *, plot: str | os.PathLike[str] | None = None
+    configs: str | Iterable[str] = (), data: Folder = None, *, plot: PathLike | None = None
 ) -> dict[str, Statistics]:
-    """Sizes, classes by level and inference labels of these configs, or of all. `plot` is a PNG, SVG or PDF to draw."""
+    """Sizes, classes, inference labels and agreement of these configs, or of all. `plot` is a PNG, SVG or PDF."""
     store = Store(data)
     if plot is not None:
         plotting.format_of(Path(plot))
@@ -60,37 +61,43 @@ def stats(
 
 
 def _statistics(store: Store, config: str) -> Statistics:
-    stored, splits = store.info(config), store.splits(config)
-    documents = [document for found in splits.values() for document in found]
-    mentions = [mention for document in documents for mention in document.mentions]
-    levels = {"mention": _scores(mentions), "document": _scores(documents)}
+    stored = store.info(config)
+    sizes = {split: Counter[str]() for split in stored.shards}
+    scores: dict[str, list[float]] = {"mention": [], "document": []}
+    inferences: Counter[str | None] = Counter()
+    ratings = []
+    for split, size in sizes.items():
+        for document in store.stream(config, split):
+            tokens = sum(len(sentence.tokens) for sentence in document.sentences)
+            size.update(documents=1, sentences=len(document.sentences), tokens=tokens, mentions=len(document.mentions))
+            if document.score is not None:
+                scores["document"].append(document.score)
+            for mention in document.mentions:
+                scores["mention"].append(mention.score or 0.0)
+                inferences[mention.inference_label] += 1
+                ratings.append(ratings_of(mention))
     notes = [f"This copy: {stored.caveat}."] if stored.caveat else []
     if not stored.recipe.labels.classes:
         notes.append(stored.recipe.note or "Its scores have no classes.")
     return Statistics(
-        _size(documents),
-        {split: _size(found) for split, found in splits.items()},
-        {level: scores for level, scores in levels.items() if scores},
-        _tally((mention.inference_label for mention in mentions), INFERENCES),
+        _size(sum(sizes.values(), Counter())),
+        {split: _size(size) for split, size in sizes.items()},
+        {level: _scores(found, stored.recipe.labels.classes) for level, found in scores.items() if found},
+        {name: inferences[name] for name in INFERENCES} if any(inferences) else None,
         notes,
+        agreement(ratings, scores["mention"]),
     )
 
 
-def _size(documents: Sequence[Document]) -> Size:
-    lengths = [len(sentence.tokens) for document in documents for sentence in document.sentences]
-    return Size(len(documents), len(lengths), sum(lengths) or None, sum(len(d.mentions) for d in documents))
+def _size(counts: Counter[str]) -> Size:
+    return Size(counts["documents"], counts["sentences"], counts["tokens"] or None, counts["mentions"])
 
 
-def _tally(values: Iterable[str | None], names: Sequence[str]) -> dict[str, int] | None:
-    counts = Counter(filter(None, values))
-    return {name: counts[name] for name in names} if counts else None
-
-
-def _scores(parts: Sequence[Document] | Sequence[Mention]) -> Scores | None:
-    if not (scores := [part.score for part in parts if part.score is not None]):
-        return None
+def _scores(scores: Sequence[float], has_classes: bool) -> Scores:
     histogram = dict(zip(map(str, plotting.STEPS), plotting.histogram(scores), strict=True))
-    return Scores(len(scores), fmean(scores), scores.count(3), _tally((p.label for p in parts), LABELS), histogram)
+    counts = Counter(map(label_of, scores))
+    classes = {str(label): counts[label] for label in LABELS} if has_classes else None
+    return Scores(len(scores), fmean(scores), scores.count(3), classes, histogram)
 
 
 def _draw(found: dict[str, Statistics], store: Store, path: Path) -> None:

@@ -1,13 +1,13 @@
 """`uf validate`: every fault of a store or of a file, each with its line and field."""
 
 import json
-import os
 import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ import msgspec
 from jsonschema import Draft202012Validator, ValidationError
 
 from unified_factuality.errors import UserError
-from unified_factuality.paths import shipped
+from unified_factuality.paths import PathLike, shipped
 from unified_factuality.schema import checks
 from unified_factuality.schema.records import Document
 from unified_factuality.store import manifest
@@ -59,7 +59,7 @@ class Validation:
         self.faults.append(Fault(file, line, field, cause))
 
 
-def validate(path: str | os.PathLike[str] | None = None, schema: str | None = None) -> Validation:
+def validate(path: PathLike | None = None, schema: str | None = None) -> Validation:
     """Checks a store (by default the usual one), JSON Lines of documents or predictions, a result or a recipe.
 
     Faults are returned, not raised. Without `schema`, the file's suffix and first record choose it.
@@ -106,7 +106,18 @@ def _records(path: Path, found: Validation) -> Iterator[tuple[int | None, Any]]:
             found.add(path, line, None, f"it cannot be parsed: {error}")
 
 
+def _is_json_lines(path: Path) -> bool:
+    """By its first lines, so that a file of another kind is one fault, and not one for each of its lines."""
+    first = list(islice((text.strip() for _, text in lines(path) if text.strip()), 20))
+    if not first or first[0].startswith("["):
+        return not first
+    return any(text.startswith("{") and text.endswith("}") for text in first)
+
+
 def _check_file(path: Path, found: Validation) -> None:
+    if found.kind in ("document", "prediction") and not _is_json_lines(path):
+        cause = "it is not JSON Lines. For a table, `uf-convert --name` checks a corpus and `uf-bench score` predictions"
+        raise UserError(cause, path)
     first_lines: dict[str, int | None] = {}
     for line, record in _records(path, found):
         for name, cause in _document_faults(record) if found.kind == "document" else _schema_faults(found.kind, record):
@@ -170,17 +181,17 @@ def _check_store(store: Store, found: Validation) -> None:
             found.add(listing, None, f"configs.{config}.digest", "it is not the digest of the config's files")
         counts, ids, faults_before = Counter[str](), set[str](), len(found.faults)
         for split, shard in stored.shards.items():
+            path = store.folder / shard.path
             try:
-                documents = list(verified(store, config, split))
+                for row, document in enumerate(verified(store, config, split), 1):
+                    for fault in checks.faults(document):
+                        found.add(path, row, fault.place, fault.cause)
+                    if document.id in ids:
+                        found.add(path, row, "id", f"{document.id!r} occurs twice")
+                    ids.add(document.id)
+                    counts.update(documents=1, sentences=len(document.sentences), mentions=len(document.mentions))
             except UserError as error:
-                found.add(store.folder / shard.path, None, None, error.cause)
-                continue
-            for row, document in enumerate(documents, 1):
-                twice = [("id", f"{document.id!r} occurs twice")] * (document.id in ids)
-                for name, cause in (*((fault.place, fault.cause) for fault in checks.faults(document)), *twice):
-                    found.add(store.folder / shard.path, row, name, cause)
-                ids.add(document.id)
-                counts.update(documents=1, sentences=len(document.sentences), mentions=len(document.mentions))
+                found.add(path, None, None, error.cause)
         found.checked += counts["documents"]
         for name, count in counts.items():
             if len(found.faults) == faults_before and stored.counts.get(name) != count:

@@ -93,7 +93,9 @@ def _mapping(recipe: CorpusRecipe) -> str:
     labels = recipe.labels
     header = "native value (first match)" if labels.facets else "native value"
     rows = [(native, f"{score:+g}" if score else "0") for native, score in labels.scores.items()]
-    return table((header, "score"), rows + [("a number", "unchanged")] * labels.numbers)
+    if labels.numbers:
+        rows.append(("a number", "unchanged"))
+    return table((header, "score"), rows)
 
 
 def files_named_by(card: str) -> set[str]:

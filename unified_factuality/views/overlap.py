@@ -25,6 +25,8 @@ def document_keys(document: Document) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Keys:
+    """The hashes by which a document and each of its sentences are recognised elsewhere."""
+
     document: tuple[str, ...]
     sentences: tuple[str | None, ...]
 
@@ -34,7 +36,12 @@ class Keys:
 
 
 def all_keys(keys: Iterable[Keys], whole_documents: bool = False) -> set[str]:
-    return {key for each in keys for key in each.document + each.sentences * (not whole_documents) if key}
+    found: set[str] = set()
+    for each in keys:
+        found.update(each.document)
+        if not whole_documents:
+            found.update(filter(None, each.sentences))
+    return found
 
 
 def without(document: Document, keys: Keys, held_out: set[str]) -> Document | None:
