@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 IsHeader = Callable[[Collection[str]], bool]  # is given a row's cells as `field_name`s
 Cells = Iterator[tuple[int, list[Any]]]  # each row's number, and its cells
 
+FORMULA = re.compile(r"[\t\r]|['\s]*+[=+\-@＝＋－＠]")  # the start of a cell that a spreadsheet would run
+
 _HEADER_WITHIN = 50
 _SEPARATORS = "\t;,|"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -77,14 +79,16 @@ def read_table(path: Path, is_header: IsHeader, wanted: str, encoding: str | Non
     return table
 
 
-def read_tables(path: Path, is_header: IsHeader, wanted: str, encoding: str | None = None) -> list[Table]:
+def read_tables(
+    path: Path, is_header: IsHeader, wanted: str, encoding: str | None = None, hint: str | None = None
+) -> list[Table]:
     """The table of a file, or of each sheet that has one. The content tells the format, not the name.
 
-    A table starts under the first row that `is_header`; `wanted` describes that row, for the error. JSON has no
-    header, so `is_header` is not asked: its columns are all the keys that occur.
+    A table starts under the first row that `is_header`; `wanted` describes that row, and `hint` says what to do
+    if there is none. JSON has no header, so `is_header` is not asked: its columns are all the keys that occur.
     """
     if is_workbook(path):
-        return _sheets(path, is_header, wanted)
+        return _sheets(path, is_header, wanted, hint)
     top = [line for _, line in islice(lines(path, newline="", encoding=encoding), _HEADER_WITHIN)]
     first = next((line.strip() for line in top if line.strip()), "")
     if first.startswith("{"):
@@ -94,7 +98,8 @@ def read_tables(path: Path, is_header: IsHeader, wanted: str, encoding: str | No
         return [_from_objects(path, "json array", lambda: enumerate(items, 1))]
     if table := _delimited(path, top, is_header, encoding):
         return [table]
-    hint = "This looks like UTF-16 without its mark: pass --encoding utf-16-le." if "\0" in first else None
+    if "\0" in first:
+        hint = "If this is UTF-16 without its byte-order mark, pass --encoding utf-16-le."
     raise UserError(f"found no header with {wanted}; the file begins {first[:200]!r}", path, hint=hint)
 
 
@@ -251,7 +256,7 @@ class _DelimitedText:
 # Workbooks
 
 
-def _sheets(path: Path, is_header: IsHeader, wanted: str) -> list[Table]:
+def _sheets(path: Path, is_header: IsHeader, wanted: str, hint: str | None) -> list[Table]:
     tables, others = [], {}
     for sheet in _worksheets(path):
         top = [(number, list(map(str, cells))) for number, cells in islice(_sheet_cells(sheet), _HEADER_WITHIN)]
@@ -266,7 +271,7 @@ def _sheets(path: Path, is_header: IsHeader, wanted: str) -> list[Table]:
                 others[sheet.name] = filled[0][:200]
     if not tables:
         begins = "".join(f"; the sheet {name!r} begins {first!r}" for name, first in others.items())
-        raise UserError(f"found no header with {wanted}{begins}", path)
+        raise UserError(f"found no header with {wanted}{begins}", path, hint=hint)
     for name, first in others.items():
         progress.say(f"Passed over the sheet {name!r} of {path.name}: it has no header. It begins {first!r}.")
     return tables

@@ -23,13 +23,17 @@ _BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16"
 _COMMON_ENCODINGS = "cp1252 (Windows, Western Europe), mac_roman, gb18030 or big5 (Chinese), shift_jis"
 
 
-def open_text(path: Path, encoding: str | None = None, newline: str | None = None) -> TextIO:
-    """In the encoding that the file's byte-order mark declares, else in `encoding`, else in UTF-8."""
+def declared_encoding(path: Path) -> str | None:
+    """The encoding that the file's byte-order mark names, if it has one."""
     with path.open("rb") as file:
         start = file.read(3)
-    declared = _BYTE_ORDER_MARKS.get(start) or _BYTE_ORDER_MARKS.get(start[:2])
+    return _BYTE_ORDER_MARKS.get(start) or _BYTE_ORDER_MARKS.get(start[:2])
+
+
+def open_text(path: Path, encoding: str | None = None, newline: str | None = None) -> TextIO:
+    """In the encoding that the file's byte-order mark declares, else in `encoding`, else in UTF-8."""
     try:
-        return path.open(encoding=declared or encoding or "utf-8", newline=newline)
+        return path.open(encoding=declared_encoding(path) or encoding or "utf-8", newline=newline)
     except LookupError as error:
         raise UserError(f"no encoding is called {encoding!r}", hint=f"Common ones are {_COMMON_ENCODINGS}.") from error
 

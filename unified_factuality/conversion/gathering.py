@@ -20,7 +20,12 @@ _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOF
 
 
 def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "__pycache__")
+    """Hidden files, the lock of an open workbook, and what macOS and Python leave behind."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "__pycache__")
+
+
+def _is_stored(path: Path, store: Path) -> bool:
+    return path == store / MANIFEST or (path.suffix == ".parquet" and path.is_relative_to(store))
 
 
 class Gatherer:
@@ -44,7 +49,7 @@ class Gatherer:
         return next(known, path)
 
     def _walk(self, path: Path, shown: Path, depth: int) -> Iterator[File]:
-        unvisited, seen = [(path, shown)], set()
+        unvisited, seen, stores = [(path, shown)], set(), []
         while unvisited:
             path, shown = unvisited.pop()
             if path.is_dir():
@@ -53,11 +58,13 @@ class Gatherer:
                     seen.add(identity)
                     names = sorted((name for name in os.listdir(path) if not _is_litter(name)), reverse=True)  # noqa: PTH208
                     unvisited += [(path / name, shown / name) for name in names]
+                    if (path / MANIFEST).is_file():
+                        stores.append(path)
             elif path.name.lower().endswith(_ARCHIVES):
                 if depth == limits.ARCHIVE_DEPTH:
                     raise UserError(f"archives are nested past the limit of {limits.ARCHIVE_DEPTH}", shown)
                 yield from self._walk(self._unpack(path, shown), shown, depth + 1)
-            elif path.is_file() and not path.as_posix().endswith(MANIFEST):
+            elif path.is_file() and not any(_is_stored(path, store) for store in stores):
                 yield File(path, shown)
 
     def _unpack(self, path: Path, shown: Path) -> Path:

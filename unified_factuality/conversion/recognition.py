@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers import documents
+from unified_factuality.readers import brat, documents
 from unified_factuality.readers.files import File, words
 from unified_factuality.readers.formats import NAME_THEIR_CORPUS, READERS
 from unified_factuality.schema.recipes import CorpusRecipe, known_configs, own_recipe, recipes
 
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|changelog|recipe)\b", re.IGNORECASE)
+_PAPERWORK_SUFFIXES = ("", ".txt", ".md", ".rst", ".html", ".pdf", ".toml")
+_CONLLU_ROW = re.compile(rb"(?:\s|#[^\r\n]*+)*+1(?:-\d+)?(?:\t[^\t\r\n]+){9}[\r\n]")
 
 
 @dataclass
@@ -34,7 +36,7 @@ def recipes_called(name: str) -> list[CorpusRecipe]:
 
 
 def recognise(inputs: dict[Path, list[File]], named: Sequence[CorpusRecipe]) -> tuple[list[Batch], list[File]]:
-    """The batches to read, and the files in a corpus's format that nothing ties to a corpus.
+    """The batches to read, and the files that are passed over.
 
     `named` holds the recipes that the user chose; without any, all of ours are candidates.
     """
@@ -42,14 +44,15 @@ def recognise(inputs: dict[Path, list[File]], named: Sequence[CorpusRecipe]) -> 
     seen: set[tuple[str, ...]] = set()
     passed_over: list[File] = []
     for path, files in inputs.items():
-        files = [file for file in files if file.path == path or not _PAPERWORK.match(file.path.name)]
-        formats = {file: _format(file, named) for file in files}
+        files = [file for file in files if file.path == path or not _is_paperwork(file)]
+        formats = {file: _format(file, named) for file in files if not _foreign_format(file)}
         claims = {file: (r, name) for file, name in formats.items() if name and (r := _recipe(file, name, named))}
         _claim_strays(formats, claims, named)
-        unclaimed = [file for file, name in formats.items() if name and file not in claims]
         if not claims:
-            raise _unrecognised(path, files, unclaimed and formats[unclaimed[0]], unclaimed, named)
-        passed_over += [file for file in unclaimed if formats[file] != "table"]
+            raise _unrecognised(path, files, formats, named)
+        companions = _companions(claims)
+        claims = {file: claim for file, claim in claims.items() if file.path not in companions}
+        passed_over += [file for file in files if file not in claims and file.path not in companions]
         for file, (recipe, reader) in claims.items():
             config = next(iter(recipe.configs))
             # The same file can come twice: given twice, or as a release beside its own archive.
@@ -58,14 +61,38 @@ def recognise(inputs: dict[Path, list[File]], named: Sequence[CorpusRecipe]) -> 
                 batches.setdefault((config, reader), Batch(recipe, reader)).files.append(file)
     for batch in batches.values():
         batch.files.sort(key=lambda file: (file.path.name, file.folders))
-    return list(batches.values()), passed_over
+    read = {file.path for batch in batches.values() for file in batch.files}
+    return list(batches.values()), [file for file in dict.fromkeys(passed_over) if file.path not in read]
+
+
+def _is_paperwork(file: File) -> bool:
+    return bool(_PAPERWORK.match(file.path.name)) and file.suffix in _PAPERWORK_SUFFIXES
+
+
+def _foreign_format(file: File) -> UserError | None:
+    """The refusal of a file in a well-known format that could be mistaken for one of ours."""
+    head = file.head
+    if _CONLLU_ROW.match(head) and (file.suffix == ".conllu" or head.lstrip().startswith(b"#")):
+        cause = "this is CoNLL-U, which has words and parses but no events and no factuality values"
+        hint = "Give a table with text, trigger and score, or label its text with `uf annotate`."
+        return UserError(cause, file.path, hint=hint)
+    if b'"from_name"' in head or (b"lead_time" in head and b'"labels"' in head):
+        cause = "this is a Label Studio export, which nests a task's spans and labels in one item"
+        hint = "Give a table with a row for each span: text, start, end, label and annotator."
+        return UserError(cause, file.path, hint=hint)
+    return None
+
+
+def _companions(claims: dict[File, tuple[CorpusRecipe, str]]) -> set[Path]:
+    """The files that a reader opens by itself, beside those that it is given."""
+    return {path for file, (_, reader) in claims.items() if reader == "brat" for path in brat.companions(file)}
 
 
 def _place(file: File, reader: str) -> tuple[str, ...]:
     """What else makes a file another one: these formats take meaning from the folder."""
     if reader == "factbank":
         return (str(file.path.parent),)
-    return file.folders[:1] if reader == "brat" else ()
+    return file.folders[:1] if reader in ("brat", "table") else ()
 
 
 def _format(file: File, named: Sequence[CorpusRecipe]) -> str | None:
@@ -118,14 +145,19 @@ def _claim_strays(
 
 
 def _unrecognised(
-    path: Path, files: list[File], reader: object, unclaimed: list[File], named: Sequence[CorpusRecipe]
+    path: Path, files: list[File], formats: dict[File, str | None], named: Sequence[CorpusRecipe]
 ) -> UserError:
     if not files:
         return UserError("there is nothing to convert in it", path)
+    if refusal := next(filter(None, map(_foreign_format, files)), None):
+        return refusal
     if named:
-        return UserError(f"found no {named[0].format} files, which {named[0].corpus} comes as", path)
+        kinds = " or ".join(dict.fromkeys(recipe.format for recipe in reversed(named)))
+        held = ", ".join(file.path.name for file in files[:5])
+        return UserError(f"found no {kinds} files, which {named[0].corpus} comes as, among {held}", path)
+    file, reader = next(((file, name) for file, name in formats.items() if name), (files[0], None))
     if corpora := [name for name, recipe in recipes().items() if recipe.format == reader]:
         hint = f"Pass --corpus with one of {', '.join(corpora)}; for a corpus of your own, --name or --recipe."
-        return UserError(f"the format ({reader}) does not say which corpus this is", unclaimed[0].path, hint=hint)
+        return UserError(f"the format ({reader}) does not say which corpus this is", file.path, hint=hint)
     hint = "If it is a corpus that `uf list` shows, pass --corpus NAME. For a table of your own, pass --name NAME."
     return UserError("cannot recognise a corpus here", path, hint=hint)

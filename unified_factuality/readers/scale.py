@@ -1,7 +1,10 @@
-"""Applies a recipe's label mapping."""
+"""Turns native values into scores and classes by a recipe's mapping, and several annotators' values into one."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import product
+from statistics import fmean
 
 from unified_factuality.schema.labels import Label, label_of
 from unified_factuality.schema.recipes import Mapping
@@ -10,8 +13,11 @@ from unified_factuality.textfiles import number, plain_signs
 Value = tuple[float, Label | None, str]  # score, label, native label
 
 
-def _key(native: str) -> str:
-    return " ".join(plain_signs(native).split()).casefold()
+def _key(native: object) -> str:
+    """The same in any case and spacing, and for a number however it is written."""
+    if (as_number := number(native)) is not None:
+        return repr(as_number)
+    return " ".join(plain_signs(str(native)).split()).casefold()
 
 
 class Scale:
@@ -25,21 +31,41 @@ class Scale:
         self._values = {
             spelling: self._value(score, native)
             for native, score in scores.items()
-            for spelling in (native, _key(native))
+            for spelling in (_key(native), native)
         }
 
-    def _value(self, score: float, native: str) -> Value:
-        return score, label_of(score) if self._mapping.classes else None, native
+    def _value(self, score: float, native: str | None = None) -> Value:
+        return score, label_of(score) if self._mapping.classes else None, native or repr(score)
 
     def value(self, native: object) -> Value | None:
-        """What a native value means, in whatever case and spacing it came. None if it is unknown."""
-        if isinstance(native, str) and (known := self._values.get(native) or self._values.get(_key(native))):
+        """What a native value means. None if it is unknown."""
+        if isinstance(native, str) and native in self._values:
+            return self._values[native]
+        score = number(native)
+        if native is not None and (known := self._values.get(_key(native) if score is None else repr(score))):
             return known
-        score = number(native) if self._mapping.numbers else None
-        return None if score is None else self._value(score, repr(score))
+        return self._value(score) if score is not None and self._mapping.numbers else None
+
+    def mean(self, values: Sequence[Value]) -> Value:
+        if len(set(values)) == 1:
+            return values[0]
+        return self._value(fmean(score for score, _, _ in values))
 
     @property
     def expected(self) -> str:
         if self._mapping.facets:
             return ", then ".join(f"one of {'/'.join(facet)}" for facet in self._mapping.facets)
-        return ", ".join([*self._mapping.scores, *["a number from -3 to 3"] * self._mapping.numbers])
+        names = list(self._mapping.scores)
+        if self._mapping.numbers:
+            names.append("a number from -3 to 3")
+        return ", ".join(names)
+
+
+def commonest(values: Sequence[Value]) -> dict[str, list[Value]]:
+    """The values of the commonest class, or of each class that ties for it."""
+    by_class = defaultdict(list)
+    for value in values:
+        _, label, native = value
+        by_class[label or native].append(value)
+    most = max(map(len, by_class.values()))
+    return {name: members for name, members in sorted(by_class.items()) if len(members) == most}

@@ -1,7 +1,9 @@
 """Finds the event that a user names in a text, by its words or by its offsets."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import accumulate
 
 from unified_factuality.errors import UserError
 from unified_factuality.schema.records import Span
@@ -9,6 +11,7 @@ from unified_factuality.text.words import is_inside_word
 from unified_factuality.textfiles import is_blank, number
 
 _OFFSETS = "Offsets count the text's characters from 0, and the end is exclusive."
+MISCOUNTED = f"{_OFFSETS} Mend them, or give the trigger alone."
 _LOOSE_EDGE = re.compile(r"^\s|[\s.,;:!?。，]$")
 
 
@@ -35,6 +38,10 @@ def trimmed(text: str, span: Span) -> Span:
     held = text[span.start : span.end]
     start = span.start + len(held) - len(held.lstrip())
     return Span(start, start + len(held.strip()))
+
+
+def utf16_units(text: str) -> int:
+    return len(text.encode("utf-16-le", errors="replace")) // 2
 
 
 def _only_occurrence(text: str, word: str) -> Span:
@@ -86,25 +93,21 @@ def _misfit(text: str, span: Span, word: str) -> UserError:
             likely.append(f"{held!r} if {reason}")
     if likely:
         cause += "; it would be " + ", or ".join(likely)
-    return UserError(cause, hint=f"{_OFFSETS} Mend them, or give the trigger alone.")
+    return UserError(cause, hint=MISCOUNTED)
 
 
 def _other_countings(text: str, span: Span) -> Iterator[tuple[str, Span]]:
     """What the offsets would mean in the ways that other tools count."""
     start, end = span.start, span.end
     units = {
-        "offsets count UTF-16 units, as JavaScript and Java do": [2 if ord(c) > 0xFFFF else 1 for c in text],
+        "offsets count UTF-16 units, as JavaScript and Java do": list(map(utf16_units, text)),
         "offsets count UTF-8 bytes": [len(c.encode(errors="replace")) for c in text],
         "offsets count a line break as two characters (CRLF)": [2 if c == "\n" else 1 for c in text],
         "offsets count a CRLF as one character": [0 if c == "\r" else 1 for c in text],
     }
     for reason, widths in units.items():
-        characters, offset = {0: 0}, 0
-        for index, width in enumerate(widths, 1):
-            offset += width
-            characters.setdefault(offset, index)
-        if start in characters and end in characters:
-            yield reason, Span(characters[start], characters[end])
+        offsets = list(accumulate(widths, initial=0))
+        yield reason, Span(bisect_left(offsets, start), bisect_left(offsets, end))
     yield "the end is inclusive", Span(start, end + 1)
     yield "offsets count from 1 and the end is inclusive", Span(start - 1, end)
     yield "offsets count from 1, or count an opening quotation mark or a space", Span(start - 1, end - 1)

@@ -64,7 +64,18 @@ class Config(TomlTable, frozen=True):
     digest: str | None = None
 
 
-OWN_LABELS = Mapping(scores={str(label): score for label, score in LABEL_SCORES.items()}, numbers=True)
+class Brat(TomlTable, frozen=True):
+    """An event's native value is the values of its `attributes`, in this order; a flag's value is its name.
+
+    With `types`, only annotations of these types are events.
+    """
+
+    attributes: Annotated[tuple[str, ...], Meta(min_length=1)] = ("Factuality",)
+    types: tuple[str, ...] = ()
+
+
+_FACTBANK_SCORES = {"PR+": 2.0, "PR-": -2.0, "CTu": 0.0, "PRu": 0.0, "PSu": 0.0}
+OWN_LABELS = Mapping(scores={str(k): score for k, score in LABEL_SCORES.items()} | _FACTBANK_SCORES, numbers=True)
 
 
 class CorpusRecipe(TomlTable, frozen=True):
@@ -80,6 +91,7 @@ class CorpusRecipe(TomlTable, frozen=True):
     note: str = ""
     licence: Licence = Licence()
     labels: Mapping = OWN_LABELS
+    brat: Brat = Brat()
     folders: tuple[str, ...] = ()
     exhaustive: bool = False
     run_on_real: bool = False

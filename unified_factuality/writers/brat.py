@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, count
 
 from unified_factuality.schema.records import Document, Mention, Span
@@ -15,9 +15,15 @@ _VALUE = re.compile(r"[^\s|,]+")  # annotation.conf separates with these
 _UNSAFE_IN_A_FILE_NAME = re.compile(r"^[.-]|[^\w.,%+=@ -]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))", re.IGNORECASE)
 
 
-def brat_files(documents: Sequence[Document], prefix: str = "") -> Iterator[tuple[str, str]]:
+def brat_files(documents: Iterable[Document], prefix: str = "") -> Iterator[tuple[str, str]]:
+    return (pair for pair in brat_folder(documents, prefix) if not pair[0].endswith(".conf"))
+
+
+def brat_folder(documents: Iterable[Document], prefix: str = "") -> Iterator[tuple[str, str]]:
     """The name and text of each file of one folder. A name is `prefix` and the document's native id."""
     taken: set[str] = set()
+    kinds: set[str] = set()
+    values: defaultdict[str, set[str]] = defaultdict(set)
     for document in documents:
         stem = _UNSAFE_IN_A_FILE_NAME.sub("_", name := prefix + document.native_id)
         if stem != name or len(stem.encode()) > 200 or stem.casefold() in taken:
@@ -27,6 +33,17 @@ def brat_files(documents: Sequence[Document], prefix: str = "") -> Iterator[tupl
         text = "\n\n".join(sentence.text.translate(_ONE_LINE) for sentence in document.sentences) + "\n"
         yield f"{stem}.txt", text
         yield f"{stem}.ann", "".join(_annotations(document, text))
+        for kind, attributes in map(_described, document.mentions):
+            kinds.add(kind)
+            for attribute, value in attributes:
+                values[attribute].add(value)
+    # Without this, brat marks every type and value as unknown.
+    rules = [f"{name}\tArg:<ENTITY>, Value:{'|'.join(sorted(found))}" for name, found in sorted(values.items())]
+    yield (
+        "annotation.conf",
+        "\n".join(["[entities]", *sorted(kinds), "[relations]", "[events]", "[attributes]", *rules, ""]),
+    )
+    yield "tools.conf", "[options]\nSentences\tsplitter:newline\n"
 
 
 def configuration(documents: Iterable[Document]) -> str:
