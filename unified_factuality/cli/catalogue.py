@@ -61,11 +61,17 @@ def demo(
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="A folder for the demo.")] = Path("uf-demo"),
     json: Json = False,
 ) -> None:
-    """Convert and load all the invented samples, offline, and make a small leaderboard page."""
+    """See the product on invented samples, offline."""
     done = uf.demo(output)
     if json:
         return print_json(done)
-    rows = [(name, *(sizes.get(s) for s in ("train", "validation", "test"))) for name, sizes in done.documents.items()]
-    print_table(("sample", "train", "validation", "test"), rows)
-    print(f'\nLoad one with: datasets.load_dataset({str(done.store)!r}, "dlef_zh")')
-    print(f"A leaderboard page, of invented data and so of no results: {done.page}")
+    from unified_factuality.schema.labels import MEANINGS
+
+    print(f"Converted and loaded invented samples of {len(done.documents)} configs. Some of their events:\n")
+    for example in done.examples:
+        print(f"  {example.sentence}  ({example.config})")
+        print(f"    {example.trigger}: {example.score:+g}, {example.label}, {MEANINGS[example.label]}")
+    print(f"\nOpen in a browser:\n  a corpus:       {done.viewer.absolute().as_uri()}")
+    print(f"  a leaderboard:  {done.page.absolute().as_uri()}  (of invented data, so no results)")
+    print(f'\nLoad a sample:    datasets.load_dataset({str(done.store)!r}, "dlef_zh")')
+    print("Get real corpora: uf-convert --download meantime uw")

@@ -116,7 +116,7 @@ def _is_json_lines(path: Path) -> bool:
 
 def _check_file(path: Path, found: Validation) -> None:
     if found.kind in ("document", "prediction") and not _is_json_lines(path):
-        cause = "it is not JSON Lines. For a table, `uf-convert --name` checks a corpus and `uf-bench score` predictions"
+        cause = "it is not JSON Lines. `uf-convert --name` checks a table of events, `uf-bench score` of predictions"
         raise UserError(cause, path)
     first_lines: dict[str, int | None] = {}
     for line, record in _records(path, found):
