@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks import corpora_page
+from tests.neural.tiny import tiny_encoder
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("converters/*/README.md"))]
@@ -23,7 +24,11 @@ def test_examples_run(page, sample_store, tmp_path, monkeypatch):
     monkeypatch.setenv("UF_DATA", str(shutil.copytree(sample_store, tmp_path / "unified_factuality")))
     monkeypatch.setattr(sys, "path", [*sys.path])
     monkeypatch.chdir(tmp_path)
-    exec(compile("\n".join(EXAMPLES[page]), page, "exec"), {})
+    code = "\n".join(EXAMPLES[page])
+    if page == "training.md":
+        assert len(code.splitlines()) < 30
+        code = code.replace("FacebookAI/roberta-base", str(tiny_encoder(tmp_path / "tiny", ["[ a word ]"])))
+    exec(compile(code, page, "exec"), {})
 
 
 def test_links_lead_somewhere():

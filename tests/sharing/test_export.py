@@ -16,17 +16,17 @@ from unified_factuality.readers.files import File
 from unified_factuality.readers.formats import READERS
 from unified_factuality.schema.recipes import own_recipe
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
-from unified_factuality.writers.brat import brat_files
+from unified_factuality.writers.brat import brat_folder
 from unified_factuality.writers.conll import conll_text, left_out
 from unified_factuality.writers.documents import jsonl_bytes
-from unified_factuality.writers.table import csv_bytes
+from unified_factuality.writers.table import csv_pieces
 
 
 def read_back(reader, files):
     with tempfile.TemporaryDirectory() as folder:
         for name, content in files.items():
             Path(folder, name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        path = Path(folder, list(files)[-1])
+        path = Path(folder, next(name for name in files if not name.endswith((".txt", ".conf"))))
         return [e.document for e in READERS[reader].read([File(path, path)], Reading(own_recipe("mine"), Options()))]
 
 
@@ -46,19 +46,19 @@ def test_awkward_text_comes_back_from_jsonl_conll_and_brat(document):
     from_conll = read_back("conll", {"a.conll": conll_text(document)})
     assert events(from_conll) == events([document])
     assert list(map("".join, words(from_conll))) == list(map("".join, words([document])))
-    from_brat = read_back("brat", dict(brat_files([document])))
+    from_brat = read_back("brat", dict(brat_folder([document])))
     assert (events(from_brat), words(from_brat)) == (events([document]), words([document]))
 
 
 @given(documents())
 def test_awkward_text_comes_back_from_csv(document):
-    (back,) = read_back("table", {"a.csv": csv_bytes({"train": [document]})})
+    (back,) = read_back("table", {"a.csv": b"".join(csv_pieces([("train", document)]))})
     assert (back.sentences, events([back])) == (document.sentences, events([document]))
 
 
 @given(documents())
 def test_a_spreadsheet_finds_no_formula(document):
-    content = csv_bytes({"train": [document]})
+    content = b"".join(csv_pieces([("train", document)]))
     assert content.startswith(b"\xef\xbb\xbf")
     rows = list(csv.DictReader(content.decode("utf-8-sig").replace("\u2028", " ").splitlines(keepends=True)))
     assert [float(row.pop("score")) for row in rows] == [mention.score for mention in document.mentions]
@@ -117,7 +117,8 @@ def test_conll_scores_the_head_and_counts_what_it_cannot_hold():
 
 def test_brat_names_stay_in_their_folder_and_apart():
     ids = ["../../x", "a/b", "a_b", "A_B", ".hidden", "con", "x" * 300]
-    names = [name for name, _ in brat_files([Document(f"x/{i}", i, "x", "en", (), ()) for i in ids])]
+    files = brat_folder(Document(f"x/{i}", i, "x", "en", (), ()) for i in ids)
+    names = [name for name, _ in files if not name.endswith(".conf")]
     assert len({name.casefold() for name in names}) == 2 * len(ids)
     assert all(Path(name).name == name and name[0] != "." and len(name) < 100 for name in names)
 
@@ -160,3 +161,21 @@ def test_bad_arguments(sample_store, tmp_path, name, format, split, message):
     (tmp_path / "taken").touch()
     with pytest.raises(UserError, match=message):
         export("rp", tmp_path / name, format, split=split, data=sample_store)
+
+
+def test_the_notes_say_what_a_format_loses(sample_store, tmp_path):
+    assert any(
+        "no place for judgements" in note for note in export("factbank", tmp_path / "a.conll", data=sample_store).notes
+    )
+    assert not any("no place" in note for note in export("factbank", tmp_path / "a.jsonl", data=sample_store).notes)
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_a_round_trip_keeps_terms_the_mark_of_a_sample_and_null_classes(sample_store, tmp_path, format):
+    for config in ("uw", "uds_ih2", "dlef_zh"):
+        file = export(config, tmp_path / f"{config}.{format}", data=sample_store).files[0]
+        done = convert(file, tmp_path / config, name="mine" if format == "csv" else None)
+        [(name, stored)] = done.configs.items()
+        back, before = Store(done.store).documents(name)[0], Store(sample_store).documents(config)[0]
+        assert (stored.sample, stored.recipe.licence.terms == "restricted") == (True, config == "uw")
+        assert (back.language, back.mentions[0].label is None) == (before.language, config == "uds_ih2")

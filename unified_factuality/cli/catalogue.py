@@ -70,7 +70,7 @@ def demo(
     print(f"Converted and loaded invented samples of {len(done.documents)} configs. Some of their events:\n")
     for example in done.examples:
         print(f"  {example.sentence}  ({example.config})")
-        print(f"    {example.trigger}: {example.score:+g}, {example.label}, {MEANINGS[example.label]}")
+        print(f"    {example.trigger}: {example.score:g}, {example.label}, {MEANINGS[example.label]}")
     print(f"\nOpen in a browser:\n  a corpus:       {done.viewer.absolute().as_uri()}")
     print(f"  a leaderboard:  {done.page.absolute().as_uri()}  (of invented data, so no results)")
     print(f'\nLoad a sample:    datasets.load_dataset({str(done.store)!r}, "dlef_zh")')

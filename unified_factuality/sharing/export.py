@@ -1,30 +1,28 @@
-"""`uf export`: a config as files for other programs."""
+"""`uf export`: a config as files for other programs, written a document at a time."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping
+import filecmp
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from unified_factuality import atomic
 from unified_factuality.errors import UserError
-from unified_factuality.schema.records import Document, Split
+from unified_factuality.paths import PathLike
+from unified_factuality.schema.records import Document, Split, split_named
 from unified_factuality.sharing.licences import terms_of
-from unified_factuality.store.reading import Folder, Store, chosen_splits
-from unified_factuality.writers import brat, conll, documents, table
+from unified_factuality.store.reading import Folder, Store
+from unified_factuality.writers import brat, conll, table
+from unified_factuality.writers.documents import jsonl_bytes
 
-Splits = Mapping[Split, list[Document]]
-
-
-def _all(splits: Splits) -> list[Document]:
-    return [document for found in splits.values() for document in found]
-
-
-_ONE_FILE: dict[str, Callable[[Splits], bytes]] = {
-    "conll": lambda splits: "".join(map(conll.conll_text, _all(splits))).encode(),
-    "jsonl": lambda splits: documents.jsonl_bytes(_all(splits)),
-    "csv": table.csv_bytes,
-}
+_ONE_FILE = ("conll", "jsonl", "csv")
 FORMATS = (*_ONE_FILE, "brat")
+_NO_PLACE_FOR = {
+    "document labels": ("conll", "brat"),
+    "judgements": ("conll", "brat"),
+    "evidence": ("conll", "brat", "csv"),
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Export:
 
 def export(
     config: str,
-    output: str | os.PathLike[str],
+    output: PathLike,
     format: str | None = None,
     *,
     split: str | None = None,
@@ -54,54 +52,97 @@ def export(
     """
     path, store = Path(output).expanduser(), Store(data)
     suffix = "" if path.is_dir() else path.suffix.lower().removeprefix(".")
-    format = (format or suffix).lower()
+    format, one_file = (format or suffix).lower(), suffix in _ONE_FILE
     if format not in FORMATS:
         raise UserError(f"choose a format with --format: {', '.join(FORMATS)}")
-    if suffix in _ONE_FILE and suffix != format:
+    if one_file and suffix != format:
         raise UserError(f"the name ends in .{suffix}, but the format is {format}", path)
-    splits, one_file = chosen_splits(store, config, split), suffix in _ONE_FILE
     if not one_file and path.exists() and not path.is_dir():
         raise UserError(f"this is a file, and {format} would go into a folder of that name", path)
-    files = {path: _ONE_FILE[format](splits)} if one_file else dict(_folder(path, format, splits))
-    changed = {file: content for file, content in files.items() if not file.is_file() or file.read_bytes() != content}
-    if taken := next((file for file in changed if file.exists() and not (force and file.is_file())), None):
-        raise UserError("it exists, with other content", taken, hint="Nothing was written. --force replaces files.")
-    rows = _all(splits)
-    for file, content in changed.items():
-        if format == "brat" and not file.exists():  # a sync for each of its thousands of files takes a minute
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
-        else:
-            atomic.write_bytes(file, content)
-    lost = sum(map(conll.left_out, rows)) if format == "conll" else 0
-    notes = list(_notes(store, config, format, rows, lost))
+
+    splits = [split_named(split)] if split else list(store.info(config).shards)
+    writer = _Writer(store, config, format)
+    files = _write([(path, writer.file(splits))] if one_file else writer.folder(path, splits), path, force)
+    notes = list(writer.notes())
     if one_file and format == "conll" and len(splits) > 1:
         notes.append(f"The file joins {', '.join(splits)} with no mark between them. Give a folder, or --split.")
-    return Export(config, format, list(files), len(rows), sum(len(row.mentions) for row in rows) - lost, notes)
+    counts = writer.counts
+    return Export(config, format, files, counts["documents"], counts["mentions"] - counts["left out"], notes)
 
 
-def _folder(folder: Path, format: str, splits: Splits) -> Iterator[tuple[Path, bytes]]:
-    names = [document.native_id for document in _all(splits)]
-    numbered = len(set(names)) < len(names)  # rows are counted afresh in each split, but a brat file's name is an id
-    for split, rows in splits.items():
-        if format == "brat":
-            files = brat.brat_files(rows, prefix=f"{split}-" * numbered)
-            yield from ((folder / split / name, text.encode()) for name, text in files)
-            yield folder / split / "annotation.conf", brat.configuration(rows).encode()
-        else:
-            yield folder / f"{split}.{format}", _ONE_FILE[format]({split: rows})
+def _write(contents: Iterable[tuple[Path, Iterable[bytes]]], output: Path, force: bool) -> list[Path]:
+    """Drafts all files on the output's disk, and moves them into place once none is in the way."""
+    existing = next(folder for folder in (output, *output.absolute().parents) if folder.is_dir())
+    with tempfile.TemporaryDirectory(prefix=".uf-export-", dir=existing) as scratch:
+        drafts: dict[Path, Path] = {}
+        for path, pieces in contents:
+            drafts[path] = Path(scratch, str(len(drafts)))
+            with drafts[path].open("wb") as file:
+                file.writelines(pieces)
+        changed = [path for path in drafts if not (path.is_file() and filecmp.cmp(path, drafts[path], shallow=False))]
+        for path in changed:
+            if path.exists() and not (force and path.is_file()):
+                hint = "Nothing was written. --force replaces files."
+                raise UserError("it exists, with other content", path, hint=hint)
+        for path in changed:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(drafts[path], path)
+    return list(drafts)
 
 
-def _notes(store: Store, config: str, format: str, rows: list[Document], lost: int) -> Iterator[str]:
-    if caveat := store.info(config).caveat:
-        yield f"This copy: {caveat}."
-    if terms_of(config, store.info(config)) == "restricted":
-        yield f"The text is under a restrictive licence ({store.info(config).recipe.licence.text}): do not share it."
-    if format in ("conll", "brat") and any(row.label for row in rows):
-        yield f"{format} has no place for document labels; jsonl keeps them."
-    if format == "csv" and (bare := sum(not row.mentions for row in rows)):
-        yield f"{bare:,} documents have no mention, and so no row."
-    if format == "conll" and (long := sum(len(m.tokens or m.text.split()) > 1 for row in rows for m in row.mentions)):
-        yield f"{long:,} mentions have several tokens; the score stands on the head, or without a parse on the first."
-    if lost:
-        yield f"{lost:,} mentions are left out: another mention's score stands on their token."
+class _Writer:
+    """A config in one format. It counts the documents as they pass, for its notes."""
+
+    def __init__(self, store: Store, config: str, format: str) -> None:
+        self.store, self.config, self.format = store, config, format
+        self.stored = store.info(config)
+        self.terms = terms_of(config, self.stored)
+        self.counts: Counter[str] = Counter()
+
+    def file(self, splits: Sequence[Split]) -> Iterable[bytes]:
+        rows = ((split, document) for split in splits for document in self._documents(split))
+        if self.format == "csv":
+            return table.csv_pieces(rows, self.terms, self.stored.sample)
+        if self.format == "conll":
+            return (conll.conll_text(document).encode() for _, document in rows)
+        return (jsonl_bytes([document]) for _, document in rows)
+
+    def folder(self, folder: Path, splits: Sequence[Split]) -> Iterator[tuple[Path, Iterable[bytes]]]:
+        if self.format != "brat":
+            yield from ((folder / f"{split}.{self.format}", self.file([split])) for split in splits)
+            return
+        # Some corpora count their rows afresh in each split, but a brat file's name is an id.
+        ids = [document.native_id for split in splits for document in self.store.stream(self.config, split)]
+        for split in splits:
+            prefix = f"{split}-" if len(set(ids)) < len(ids) else ""
+            for name, text in brat.brat_folder(self._documents(split), prefix):
+                yield folder / split / name, [text.encode()]
+
+    def _documents(self, split: Split) -> Iterator[Document]:
+        for document in self.store.stream(self.config, split):
+            mentions = document.mentions
+            self.counts.update(documents=1, mentions=len(mentions))
+            self.counts["judgements"] += sum(len(mention.judgements) for mention in mentions)
+            self.counts["evidence"] += len(document.evidence) + sum(len(mention.evidence) for mention in mentions)
+            if document.label:
+                self.counts["document labels"] += 1
+            if not mentions:
+                self.counts["without a mention"] += 1
+            if self.format == "conll":
+                self.counts["left out"] += conll.left_out(document)
+                self.counts["several tokens"] += sum(len(m.tokens or m.text.split()) > 1 for m in mentions)
+            yield document
+
+    def notes(self) -> Iterator[str]:
+        if self.stored.caveat:
+            yield f"This copy: {self.stored.caveat}."
+        if self.terms == "restricted":
+            yield f"The text is under a restrictive licence ({self.stored.recipe.licence.text}): do not share it."
+        if lost := [what for what, formats in _NO_PLACE_FOR.items() if self.format in formats and self.counts[what]]:
+            yield f"{self.format} has no place for {' or '.join(lost)}; jsonl keeps everything."
+        if self.format == "csv" and (count := self.counts["without a mention"]):
+            yield f"{count:,} documents have no mention, and so no row."
+        if count := self.counts["several tokens"]:
+            yield f"{count:,} mentions have several tokens; the score is on the head, or without a parse on the first."
+        if count := self.counts["left out"]:
+            yield f"{count:,} mentions are left out: another mention's score stands on their token."
