@@ -39,7 +39,7 @@ def test_files_as_people_save_them(header, row, here, gold):
     ],
 )
 def test_faults_name_their_ids(change, message, here, gold):
-    rows = change([{"id": item, "score": score} for item, score in gold.items()])
+    rows = change([{"id": item, "score": score / 2} for item, score in gold.items()])
     (here / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
     with pytest.raises(uf.UserError, match=message.replace("FIRST", next(iter(gold)))):
         uf.score("uw", here / "a.jsonl")

@@ -11,7 +11,7 @@ from unified_factuality import progress
 from unified_factuality.bench import result_files
 from unified_factuality.bench.evaluation import Evaluation, corpus_of, evaluation_of, ids_of
 from unified_factuality.bench.metrics import Metrics
-from unified_factuality.bench.prediction_files import matched, read_predictions
+from unified_factuality.bench.prediction_files import Source, matched, place_of, read_predictions
 from unified_factuality.bench.resampling import Sample
 from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike
@@ -62,11 +62,17 @@ def result_of(evaluation: Evaluation, answers: Answers, name: str, seed: int, se
     )
 
 
-def answers_in(path: Path, evaluation: Evaluation, other_folds: bool = False) -> Answers:
+def answers_in(
+    source: Source,
+    evaluation: Evaluation,
+    other_folds: bool = False,
+    fields: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> Answers:
     """With `other_folds`, the file may also answer for folds that are not evaluated."""
     corpus, task = evaluation.corpus, evaluation.task
     in_order = [d for fold in evaluation.folds or [None] for d in corpus.split(evaluation.split, fold)]
-    predictions = read_predictions(path, in_order)
+    predictions = read_predictions(source, in_order, fields, encoding)
     if other_folds and corpus.has_folds:
         evaluated = {document.id for document in evaluation.documents}
         others = {item for d in corpus.documents if d.id not in evaluated for item in ids_of(d, task)}
@@ -74,7 +80,7 @@ def answers_in(path: Path, evaluation: Evaluation, other_folds: bool = False) ->
             progress.say(f"{count:,} predictions are for other folds, and are not scored.")
         predictions = [prediction for prediction in predictions if prediction.id not in others]
     try:
-        return matched(predictions, evaluation.documents, task, path)
+        return matched(predictions, evaluation.documents, task, place_of(source))
     except UserError as error:
         error.hint = f"This scores {evaluation.signature}. --split, --folds and --task choose otherwise."
         raise
@@ -92,8 +98,10 @@ def chosen_evaluation(
 
 def score(
     config: str,
-    file: PathLike,
+    predictions: Source,
     *,
+    fields: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     split: str | None = None,
     folds: Sequence[int] | None = None,
     task: str | None = None,
@@ -106,7 +114,7 @@ def score(
 ) -> Scores:
     """Scores JSON Lines, CSV, TSV or CoNLL. With `name`, also files the predictions for the leaderboard."""
     evaluation = chosen_evaluation(Store(data), config, task, end_to_end, split, folds)
-    answers = answers_in(Path(file), evaluation, other_folds=bool(split or folds))
+    answers = answers_in(predictions, evaluation, bool(split or folds), fields, encoding)
     if name is None:
         return scores_of(evaluation, sample_of(evaluation, [answers]))
     if seed < 0:

@@ -17,6 +17,7 @@ from unified_factuality.cli.options import (
     Task,
     names_in,
     numbers_in,
+    pairs,
 )
 from unified_factuality.cli.output import print_json, print_table
 from unified_factuality.errors import UserError
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
     from unified_factuality.schema.results import Scores
 
 commands = Typer()
+Fields = Annotated[
+    Many, Option("--field", metavar="FIELD=COLUMN", help="The column that holds id, score, label or spans.")
+]
+Encoding = Annotated[str | None, Option(help="Of a table that is not UTF-8, such as cp1252.")]
 ScoreSplit = Annotated[str | None, Option(help="Default: test. For a corpus with folds, the split as it is stored.")]
 
 
@@ -49,6 +54,8 @@ def print_scores(scores: "Scores") -> None:
 def score(
     config: str,
     file: Annotated[Path, Argument(help="JSON Lines, CSV, TSV or the 2017 CoNLL.")],
+    field: Fields = None,
+    encoding: Encoding = None,
     split: ScoreSplit = None,
     folds: Folds = None,
     task: Task = None,
@@ -64,6 +71,8 @@ def score(
     scores = uf.score(
         config,
         file,
+        fields=pairs(field, "--field"),
+        encoding=encoding,
         split=split,
         folds=numbers_in(folds, "--folds"),
         task=task,
