@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import corpora_page
+from benchmarks import corpora_page, reference_pages
 from tests.neural.tiny import tiny_encoder
+from unified_factuality import validate
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("converters/*/README.md"))]
@@ -60,3 +61,16 @@ def test_the_table_of_corpora_is_the_recipes():
 def test_ci_calls_the_readmes_test_command():
     (command,) = re.findall(r"^python3 .*pytest.*$", PAGES[0].read_text("utf-8"), re.MULTILINE)
     assert command in (ROOT / ".ci/run").read_text()
+
+
+def test_the_reference_is_in_step():
+    """Rewrite it with: python -m benchmarks.reference_pages"""
+    for path, text in reference_pages.pages().items():
+        assert path.read_text("utf-8") == text
+        assert "\nNone\n" not in text, "a public name has no docstring"
+
+
+def test_the_example_row_is_valid(tmp_path):
+    (row,) = re.findall(r"^```json\n(.*?)^```", (ROOT / "docs/schema.md").read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    (tmp_path / "row.jsonl").write_text(" ".join(row.split()))
+    assert validate(tmp_path / "row.jsonl").faults == []

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import unified_factuality as uf
 from unified_factuality.cli.convert import print_report
@@ -12,6 +12,8 @@ from unified_factuality.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
     pass
+
+Config = Annotated[str, Argument(metavar="CONFIG", help="As `uf list` names it.")]
 
 
 def list_configs(data: Data = None, json: Json = False) -> None:
@@ -26,7 +28,7 @@ def list_configs(data: Data = None, json: Json = False) -> None:
     print_table(("config", "language", "licence", "terms", "source", "documents", "mentions", "converted"), rows)
 
 
-def info(config: str, data: Data = None, json: Json = False) -> None:
+def info(config: Config, data: Data = None, json: Json = False) -> None:
     """Show a config's origin, licences, label mapping and counts."""
     found = uf.info(config, data)
     if json:

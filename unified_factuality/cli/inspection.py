@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import unified_factuality as uf
+from unified_factuality.cli.catalogue import Config
 from unified_factuality.cli.options import Data, Json
 from unified_factuality.cli.output import print_json, print_table
 from unified_factuality.progress import say
@@ -63,7 +64,7 @@ def stats(
 
 
 def view(
-    config: str,
+    config: Config,
     output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Default: CONFIG.html.")] = None,
     predictions: Annotated[Path | None, Option(metavar="FILE", help="Show these, the largest errors first.")] = None,
     split: Annotated[str | None, Option(help="Only train, validation or test.")] = None,

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import unified_factuality as uf
+from unified_factuality.cli.catalogue import Config
 from unified_factuality.cli.options import Data, Json
 from unified_factuality.cli.output import print_json, print_table
 from unified_factuality.progress import say
@@ -36,7 +37,7 @@ def publish(
 
 
 def export(
-    config: str,
+    config: Config,
     output: Annotated[
         Path,
         Option("-o", "--output", metavar="PATH", help="A file with the format's suffix, or a folder for all splits."),

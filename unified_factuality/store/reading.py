@@ -1,4 +1,4 @@
-"""Opens a store."""
+"""Opens a store, and reads its documents."""
 
 import hashlib
 import os
@@ -20,7 +20,7 @@ Folder = str | os.PathLike[str] | None
 
 
 class Store:
-    """The dataset folder: the one given, else `$UF_DATA`, else `./unified_factuality`."""
+    """The dataset folder: the one given, else `$UF_DATA`, else `./unified_factuality`. `configs` lists its content."""
 
     def __init__(self, folder: Folder = None) -> None:
         self.folder = Path(folder or os.environ.get("UF_DATA") or "unified_factuality").expanduser()
@@ -30,7 +30,7 @@ class Store:
         return path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
 
     def committed_pending(self) -> bytes | None:
-        """A conversion commits by renaming the card. If it was killed just then, its manifest is still pending."""
+        # A conversion commits by renaming the card. If it was killed just then, its manifest is still pending.
         try:
             content = (self.folder / manifest.PENDING).read_bytes()
         except (FileNotFoundError, NotADirectoryError):
@@ -51,6 +51,7 @@ class Store:
         return {}
 
     def info(self, config: str) -> Stored:
+        """A config's recipe, digest and counts."""
         if config not in self.configs:
             raise UserError(f"the store has no config {config!r}", self.folder, hint=how_to_get(config))
         return self.configs[config]
@@ -73,14 +74,17 @@ class Store:
         return path
 
     def stream(self, config: str, split: Split) -> Iterator[Document]:
+        """A split's documents, a few at a time."""
         from unified_factuality.store import parquet
 
         return parquet.read(self.path(config, split))
 
     def splits(self, config: str) -> dict[Split, list[Document]]:
+        """A config's documents by split."""
         return {split: list(self.stream(config, split)) for split in self.info(config).shards}
 
     def documents(self, config: str) -> list[Document]:
+        """The documents of all a config's splits."""
         return [document for split in self.info(config).shards for document in self.stream(config, split)]
 
 
@@ -108,6 +112,7 @@ def verified(store: Store, config: str, split: Split) -> Iterator[Document]:
 
 
 def chosen_configs(store: Store, names: str | Iterable[str] = ()) -> list[str]:
+    """The configs that a user named, else all."""
     configs = [names] if isinstance(names, str) else list(dict.fromkeys(names))
     for config in configs:
         store.info(config)

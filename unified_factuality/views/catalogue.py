@@ -65,6 +65,7 @@ def list_configs(data: Folder = None) -> list[Listing]:
 
 
 def info(config: str, data: Folder = None) -> Info:
+    """A config's origin, licences and label mapping, and its counts once it is converted."""
     store = Store(data)
     if (recipe := _recipes(store).get(config)) is None:
         raise UserError(f"no config is called {config!r}", hint=how_to_get(config))
