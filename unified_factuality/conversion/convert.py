@@ -1,57 +1,34 @@
 """`uf-convert`: read, check, split and store."""
 
+import dataclasses
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
-from unified_factuality import progress
-from unified_factuality.conversion.download import fetch
-from unified_factuality.conversion.gathering import Gatherer
-from unified_factuality.conversion.recognition import Batch, recipes_called, recognise
-from unified_factuality.conversion.spool import Spool
+from unified_factuality.conversion.recognition import recipes_called
+from unified_factuality.conversion.staging import Fault, Staged, stage
 from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike
-from unified_factuality.readers.drafts import Reading, ReadOptions
-from unified_factuality.readers.files import SAMPLE_MARK, File
-from unified_factuality.readers.formats import FIELDS, READERS
-from unified_factuality.schema.recipes import (
-    UNSTATED_LANGUAGE,
-    Config,
-    CorpusRecipe,
-    known_configs,
-    own_recipe,
-    read_recipe,
-)
+from unified_factuality.readers.drafts import ReadOptions
+from unified_factuality.schema.recipes import UNSTATED_LANGUAGE, CorpusRecipe, known_configs, own_recipe, read_recipe
 from unified_factuality.schema.records import split_named
 from unified_factuality.store import writing
-from unified_factuality.store.manifest import Input, Stored, digest_of
+from unified_factuality.store.manifest import Stored
 from unified_factuality.store.reading import Folder, Store
 from unified_factuality.text.languages import language_code
 
 
 @dataclass(frozen=True)
 class Conversion:
-    """`passed_over` lists files in a corpus's format that nothing tied to a corpus."""
+    """`passed_over` lists the files that were not read, and `faulty` the items that were repaired or left out."""
 
     store: Path
     configs: dict[str, Stored]
     passed_over: tuple[Path, ...]
-
-
-@dataclass
-class _Work:
-    """What has been read so far."""
-
-    scratch: Path
-    stack: ExitStack
-    spools: dict[str, Spool] = field(default_factory=dict)
-    readings: dict[str, Reading] = field(default_factory=dict)
-    sources: dict[str, str] = field(default_factory=dict)
+    faulty: tuple[Fault, ...] = ()
 
 
 def convert(
@@ -71,37 +48,59 @@ def convert(
 ) -> Conversion:
     """Converts folders, files and archives, and the corpora named in `download`, into the store.
 
-    Nothing is written unless all of the input is good.
+    `paths` are stored together or not at all. Each download is stored on its own, whatever becomes of the others.
     """
     inputs = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    renames = {ours.strip().lower(): theirs for ours, theirs in (fields or {}).items()}
     options = ReadOptions(
-        language and language_code(language), split_named(split) if split else None, renames, encoding, skip_faulty
+        language=language_code(language) if language else None,
+        split=split_named(split) if split else None,
+        fields={ours.strip().lower(): theirs for ours, theirs in (fields or {}).items()},
+        encoding=encoding,
+        skip_faulty=skip_faulty,
     )
-    named = _named_recipes(corpus, name, recipe, options)
+    named = _named_recipes(corpus, name, recipe, options.language or UNSTATED_LANGUAGE)
     wanted = _wanted([download] if isinstance(download, str) else download, named if recipe else [])
     if not inputs and not wanted:
         raise UserError("nothing to convert", hint="Give folders, files or archives, or --download NAME.")
     if corpus in known_configs() and not options.language and len(named[0].configs) > 1 and corpus != named[0].corpus:
-        options = ReadOptions(named[0].configs[corpus].language, options.split, options.fields, encoding, skip_faulty)
+        options = dataclasses.replace(options, language=named[0].configs[corpus].language)
     store = Store(output)
     writing.check_writable(store)
-    with _scratch_folder() as scratch, ExitStack() as stack:
-        work, gatherer = _Work(scratch, stack), Gatherer(scratch)
+    parts: list[Staged] = []
+    if inputs:
+        with _scratch_folder() as scratch:
+            parts.append(stage(inputs, named, options, scratch))
+            writing.commit(store.folder, parts[0].configs, scratch, replace)
+    failures = []
+    for config, its_recipe in wanted.items():
         try:
-            batches, passed_over = recognise({path: gatherer.files(path) for path in inputs}, named)
-            for config, its_recipe in wanted.items():
-                fetched, work.sources[config] = fetch(config, its_recipe)
-                batches += recognise({path: gatherer.files(path) for path in fetched}, [its_recipe])[0]
-            for batch in batches:
-                _read(batch, options, work)
-            configs = {config: _stage(config, work) for config in sorted(work.spools)}
+            with _scratch_folder() as scratch:
+                staged = _stage_download(config, its_recipe, options, scratch)
+                writing.commit(store.folder, staged.configs, scratch, replace)
+            parts.append(staged)
         except UserError as error:
-            if isinstance(error.file, Path):
-                error.file = gatherer.shown(error.file)
-            raise
-        writing.commit(store.folder, configs, work.scratch, replace)
-    return Conversion(store.folder, configs, tuple(file.shown for file in passed_over))
+            failures.append(str(error))
+    configs = {config: stored for part in parts for config, stored in part.configs.items()}
+    if failures:
+        hint = f"The others are stored in {store.folder}: {', '.join(configs)}." if configs else None
+        raise UserError("\n".join(failures), hint=hint)
+    passed_over = tuple(path for part in parts for path in part.passed_over)
+    return Conversion(store.folder, configs, passed_over, tuple(fault for part in parts for fault in part.faulty))
+
+
+def _stage_download(config: str, recipe: CorpusRecipe, options: ReadOptions, scratch: Path) -> Staged:
+    """From the first source that can be fetched and read. One that is in the cache goes first."""
+    from unified_factuality.conversion import download
+
+    options = dataclasses.replace(options, language=None, split=None, skip_faulty=True)
+    failures = ""
+    for source in sorted(recipe.configs[config].sources, key=download.is_cached, reverse=True):
+        try:
+            return stage(download.fetch(source), [recipe], options, scratch, source.url)
+        except UserError as error:
+            failures += f"\n  {error}"
+    hint = "With the files from elsewhere, run `uf-convert PATH`. UF_MIRROR names another host."
+    raise UserError(f"cannot download {config}:{failures}", hint=hint)
 
 
 @contextmanager
@@ -114,20 +113,15 @@ def _scratch_folder() -> Iterator[Path]:
             raise
 
 
-def _named_recipes(
-    corpus: str | None, name: str | None, recipe: PathLike | None, options: ReadOptions
-) -> list[CorpusRecipe]:
+def _named_recipes(corpus: str | None, name: str | None, recipe: PathLike | None, language: str) -> list[CorpusRecipe]:
     if sum(given is not None for given in (corpus, name, recipe)) > 1:
         raise UserError("give only one of --corpus, --name and --recipe")
     if corpus is not None:
         return recipes_called(corpus)
     if recipe is not None:
-        own = [read_recipe(Path(recipe))]
+        own = [read_recipe(Path(recipe), language)]
     elif name is not None:
-        own = [
-            own_recipe(name, options.language or UNSTATED_LANGUAGE, format)
-            for format in ("spans", "conll", "brat", "table")
-        ]
+        own = [own_recipe(name, language, format) for format in ("spans", "conll", "brat", "xmi", "table")]
     else:
         return []
     for config in own[0].configs:
@@ -149,60 +143,3 @@ def _wanted(names: Iterable[str], own: Sequence[CorpusRecipe]) -> dict[str, Corp
         if not recipe.configs[config].sources:
             raise UserError(f"{config} has no public source to download", hint=recipe.obtain)
     return wanted
-
-
-def _read(batch: Batch, options: ReadOptions, work: _Work) -> None:
-    if unknown := [name for name in options.fields if name not in FIELDS.get(batch.reader, ())]:
-        hint = f"Its fields are {', '.join(FIELDS[batch.reader])}." if batch.reader in FIELDS else None
-        raise UserError(f"the {batch.reader} format has no field {unknown[0]!r} to rename", hint=hint)
-    reading = Reading(batch.recipe, options)
-    with progress.bar(f"reading {batch.recipe.corpus}", None):
-        for entry in READERS[batch.reader].read(batch.files, reading):
-            config = entry.document.config
-            if config not in work.spools:
-                spool = work.stack.enter_context(tempfile.TemporaryFile(buffering=2**16, dir=work.scratch))  # noqa: SIM115
-                work.spools[config], work.readings[config] = Spool(batch.recipe, spool), reading
-            work.spools[config].add(entry)
-    used = {file for files in reading.inputs.values() for file in files}
-    # These two readers choose among their files; for the others, a file that gave nothing is a fault.
-    for file in batch.files[: not used] if batch.reader in ("cat", "factbank") else batch.files:
-        if file not in used:
-            raise UserError("found no documents in it", file.path)
-    for config, files in reading.inputs.items():
-        if (first := work.readings.get(config, reading)) is not reading:
-            first.inputs[config].update(files)
-            first.left_out[config].update(reading.left_out[config])
-
-
-def _stage(config: str, work: _Work) -> Stored:
-    spool, reading = work.spools[config], work.readings[config]
-    shards = {split: writing.stage(config, split, rows, work.scratch) for split, rows in spool.splits()}
-    digest = digest_of(shards)
-    found = spool.counts | reading.tallies[config]
-    counts = {key: spool.counts[key] for key in list(spool.counts)[:4]} | dict(sorted(found.items()))
-    files = reading.inputs[config]
-    recipe = reading.recipe
-    if recipe.configs[config].language == UNSTATED_LANGUAGE:
-        stated = msgspec.structs.replace(recipe.configs[config], language=spool.languages.most_common(1)[0][0])
-        recipe = msgspec.structs.replace(recipe, configs=recipe.configs | {config: stated})
-    return Stored(
-        recipe=recipe,
-        digest=digest,
-        shards=shards,
-        counts=counts,
-        left_out={reason: count for reason, count in sorted(reading.left_out[config].items()) if count},
-        differences=_differences(reading.recipe.configs[config], counts, digest),
-        sample=any(SAMPLE_MARK in file.head for file in files),
-        inputs=tuple(sorted(map(_input, files), key=lambda found: (found.name, found.sha256))),
-        source=work.sources.get(config),
-    )
-
-
-def _input(file: File) -> Input:
-    return Input(os.fsencode(file.path.name).decode(errors="replace"), file.sha256)
-
-
-def _differences(config: Config, counts: dict[str, int], digest: str) -> tuple[str, ...]:
-    published = config.published.items()
-    off = [f"{key}: {counts.get(key, 0):,}, not {value:,}" for key, value in published if counts.get(key, 0) != value]
-    return tuple(off or ["the same counts, but other content"] * (config.digest not in (None, digest)))

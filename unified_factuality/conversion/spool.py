@@ -3,24 +3,30 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import msgspec
 
-from unified_factuality.conversion import folds
+from unified_factuality.conversion import folds, repairs
 from unified_factuality.errors import UserError
-from unified_factuality.readers.drafts import ReadDocument
-from unified_factuality.schema.checks import faults
-from unified_factuality.schema.recipes import CorpusRecipe
+from unified_factuality.readers.drafts import ReadDocument, Reading
+from unified_factuality.schema.recipes import UNSTATED_LANGUAGE
 from unified_factuality.schema.records import SPLITS, Document, Split, split_of
-from unified_factuality.text.fingerprints import short_hash
+from unified_factuality.text.fingerprints import fingerprint, short_hash
+from unified_factuality.text.languages import language_of
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Document).decode
 
 
+_LANGUAGE_SAMPLE = 200  # documents
+
+
 class _Row(NamedTuple):
+    """What is kept in memory of a document. `offset` and `size` find the rest in the spool's file."""
+
     key: folds.Key
     split: Split | None
     fold: int | None
@@ -32,34 +38,47 @@ class _Row(NamedTuple):
 
 
 class Spool:
-    def __init__(self, recipe: CorpusRecipe, file: IO[bytes]) -> None:
+    def __init__(self, reading: Reading, file: IO[bytes]) -> None:
         self.counts: Counter[str] = Counter(dict.fromkeys(("documents", "sentences", "tokens", "mentions"), 0))
-        self.languages: Counter[str] = Counter()
-        self._recipe, self._file = recipe, file
+        self.reading = reading
+        self._file = file
         self._rows: dict[str, _Row] = {}
         self._size = 0
+        self._languages: Counter[str] = Counter()
 
-    def add(self, entry: ReadDocument) -> None:
-        document = entry.document
-        for field, index, cause in faults(document):
-            line = entry.mention_lines[index or 0] if field == "mentions" and entry.mention_lines else entry.line
-            raise UserError(cause, entry.file.path, line)
-        name = document.id if entry.numbered else document.native_id
-        if earlier := self._rows.get(name):
-            two = f"is in two splits, {earlier.split} and {entry.split}" if earlier.split != entry.split else None
-            place = f"{earlier.file}{f', line {earlier.line}' if earlier.line else ''}"
-            cause = f"the document id {document.native_id!r} {two or 'occurs twice'}; it is also in {place}"
-            raise UserError(cause, entry.file.path, entry.line)
-        text = "" if entry.split else "".join([sentence.text for sentence in document.sentences])
-        key = folds.Key(document.native_id, short_hash(text.replace(" ", "") or document.id), document.label)
+    def add(self, read: ReadDocument) -> None:
+        if (document := repairs.checked(read, self.reading)) is None:
+            return
+        name = document.id if read.numbered else document.native_id
+        if name in self._rows:
+            if not self._keeps_repeated(document, read, self._rows[name]):
+                return
+            suffix = repairs.unused_suffix(name, self._rows)
+            name, document = name + suffix, repairs.with_suffix(document, suffix)
+        text = "" if read.split else fingerprint(" ".join([sentence.text for sentence in document.sentences]))
+        key = folds.Key(document.native_id, short_hash(text or document.id), document.label)
         encoded = _encode(document)
-        place_ = self._size, len(encoded), entry.file.shown, entry.line
-        self._rows[name] = _Row(key, entry.split, document.fold, len(document.mentions), *place_)
+        place = self._size, len(encoded), read.file.shown, read.line
+        self._rows[name] = _Row(key, read.split, document.fold, len(document.mentions), *place)
         self._size += self._file.write(encoded)
         self._count(document)
 
+    def _keeps_repeated(self, document: Document, read: ReadDocument, earlier: _Row) -> bool:
+        """Another document under an id that is taken is kept. A copy is not, nor one that could leak into a split."""
+        in_two_splits = earlier.split != read.split
+        keep = not in_two_splits and self._stored(earlier) != document
+        self._file.seek(self._size)
+        what = f"is in two splits, {earlier.split} and {read.split}" if in_two_splits else "occurs twice"
+        place = f"{earlier.file}, line {earlier.line}" if earlier.line else earlier.file
+        cause = f"the document id {document.native_id!r} {what}; it is also in {place}"
+        lost = 0 if keep else len(document.mentions)
+        self.reading.faulty(
+            UserError(cause, read.file.path, read.line), read.file, mentions=lost, config=document.config
+        )
+        return keep
+
     def _count(self, document: Document) -> None:
-        self.languages[document.language] += 1
+        self._languages[document.language] += 1
         counts = self.counts
         counts["documents"] += 1
         counts["sentences"] += len(document.sentences)
@@ -71,6 +90,15 @@ class Spool:
             if mention.label:
                 counts[f"mentions {mention.label}"] += 1
 
+    @cached_property
+    def language(self) -> str:
+        """The commonest language that the documents state, else that of their text, taken together."""
+        for language, _ in self._languages.most_common():
+            if language != UNSTATED_LANGUAGE:
+                return language
+        rows = sorted(self._rows.values(), key=lambda row: row.key.text_hash)[:_LANGUAGE_SAMPLE]
+        return language_of(" ".join(s.text[:200] for row in rows for s in self._stored(row).sentences[:3]))
+
     def splits(self) -> Iterator[tuple[Split, Iterator[Document]]]:
         """The documents of each split that has any. An official split keeps its order; folds go by id."""
         rows = list(self._rows.values())
@@ -79,7 +107,7 @@ class Spool:
                 raise UserError("some documents have a split or a fold, and others none", row.file, row.line)
         if rows[0].split is None:
             if rows[0].fold is None:
-                dealt = folds.assign([row.key for row in rows], self._recipe.translated_ids)
+                dealt = folds.assign([row.key for row in rows], self.reading.recipe.translated_ids)
                 rows = [row._replace(fold=dealt[row.key.native_id]) for row in rows]
             rows.sort(key=lambda row: (re.sub(r"\d+", lambda n: n[0].zfill(20), row.key.native_id), row.key.native_id))
         for split in SPLITS:
@@ -88,6 +116,11 @@ class Spool:
                 self.counts[f"mentions in {split}"] = sum(row.mentions for row in chosen)
                 yield split, map(self._document, chosen)
 
-    def _document(self, row: _Row) -> Document:
+    def _stored(self, row: _Row) -> Document:
         self._file.seek(row.offset)
-        return msgspec.structs.replace(_decode(self._file.read(row.size)), fold=row.fold)
+        return _decode(self._file.read(row.size))
+
+    def _document(self, row: _Row) -> Document:
+        document = self._stored(row)
+        language = self.language if document.language == UNSTATED_LANGUAGE else document.language
+        return msgspec.structs.replace(document, fold=row.fold, language=language)

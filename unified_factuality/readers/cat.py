@@ -1,37 +1,42 @@
-"""CAT XML, the format of MEANTIME."""
+"""CAT XML, the format of MEANTIME. Files of its CoNLL export are handed on."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers import xml
+from unified_factuality.readers import cat_conll, xml
 from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.files import File
 from unified_factuality.schema.records import Sentence
 
-SUFFIXES = (".xml",)
+SUFFIXES = (".xml", ".conll")
 _FACETS = ("polarity", "certainty", "time")
 _NOT_KEPT = {"m_id", *_FACETS}
-_LAST_ANNOTATED_SENTENCE = 5
 
 
 def recognises(file: File) -> bool:
+    if file.suffix != ".xml":
+        return cat_conll.recognises(file)
     head = file.head
-    return file.suffix == ".xml" and b"<Document" in head and b"t_id" in head
+    return b"<Document" in head and b"t_id" in head
 
 
 def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     # The release has every document twice, and the cross-document copy is a superset.
     subsets = {file for file in files if "intra-doc_annotation" in map(str.lower, file.folders[:3])}
     superseded: set[tuple[str, str]] = set()
-    for file in files:
-        if file not in subsets:
-            root = xml.root_of(file)
-            superseded.add(_identity(root, file))
-            yield _document(root, file, reading)
-    for file in files:
-        if file in subsets and _identity(xml.opening_of(file), file) not in superseded:
-            yield _document(xml.root_of(file), file, reading)
+    for file in sorted(files, key=lambda file: file in subsets):
+        with reading.item(file, mentions=0):
+            if file.suffix == ".conll" or cat_conll.recognises(file):
+                yield cat_conll.document(file, reading)
+            elif file not in subsets:
+                root = xml.root_of(file)
+                superseded.add(_identity(root, file))
+                yield _document(root, file, reading)
+            elif _identity(xml.opening_of(file), file) in superseded:
+                reading.redundant.add(file)
+            else:
+                yield _document(xml.root_of(file), file, reading)
 
 
 def _identity(root: xml.Element, file: File) -> tuple[str, str]:
@@ -70,7 +75,7 @@ def _document(root: xml.Element, file: File, reading: Reading) -> ReadDocument:
             incomplete.update(sentence for sentence, _ in anchors)
 
     for index, (name, tokens) in enumerate(sentences.items()):
-        annotated = name.isdecimal() and float(name) <= _LAST_ANNOTATED_SENTENCE and index not in incomplete
+        annotated = name.isdecimal() and float(name) <= cat_conll.LAST_ANNOTATED_SENTENCE and index not in incomplete
         draft.sentences.append(Sentence(name, " ".join(tokens), tuple(tokens), exhaustive=annotated))
     instances = _instances(root)
     for ordered, label, mention in sorted(labelled, key=lambda found: found[0]):

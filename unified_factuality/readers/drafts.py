@@ -13,7 +13,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.readers.files import File, words
 from unified_factuality.readers.scale import Scale, Value
 from unified_factuality.schema.labels import inference_of
-from unified_factuality.schema.recipes import UNSTATED_LANGUAGE, CorpusRecipe
+from unified_factuality.schema.recipes import CorpusRecipe, Origin, checksum
 from unified_factuality.schema.records import (
     SPLIT_NAMES,
     Attribute,
@@ -26,7 +26,7 @@ from unified_factuality.schema.records import (
     Split,
 )
 from unified_factuality.schema.spans import span_text, token_spans, tokens_under
-from unified_factuality.text.languages import base_language, language_code, language_of
+from unified_factuality.text.languages import base_language, language_code
 from unified_factuality.textfiles import field_name
 
 _SKIP_HINT = "With --skip-faulty, faulty items are left out and listed."
@@ -79,9 +79,19 @@ class FaultyItem(NamedTuple):
     mentions: int
 
 
+class Pin(NamedTuple):
+    """The config whose source has a file with this checksum, and its name there."""
+
+    config: str
+    name: str
+
+
 @dataclass
 class Reading:
-    """One recipe's pass over its files. Tallies are kept per config, for the report."""
+    """One recipe's pass over its files. What goes into the report is kept per config.
+
+    A file that gives no document is an error, unless its reader calls it `redundant` or lists it as `passed_over`.
+    """
 
     recipe: CorpusRecipe
     options: ReadOptions
@@ -89,6 +99,26 @@ class Reading:
     left_out: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     tallies: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     faulty_items: list[FaultyItem] = field(default_factory=list)
+    redundant: set[File] = field(default_factory=set)
+    passed_over: list[File] = field(default_factory=list)
+    origins: defaultdict[str, set[Origin]] = field(default_factory=lambda: defaultdict(set))
+    _pins_found: dict[File, Pin | None] = field(default_factory=dict)
+
+    @cached_property
+    def _pins(self) -> dict[str, Pin]:
+        return {
+            pinned: Pin(config, name)
+            for config, settings in self.recipe.configs.items()
+            for source in settings.sources
+            for name, pinned in source.files.items()
+        }
+
+    def pin(self, file: File) -> Pin | None:
+        if file not in self._pins_found:
+            kinds = {pinned.partition(":")[0] for pinned in self._pins}
+            checksums = [checksum(file.path, kind) for kind in kinds]
+            self._pins_found[file] = next((self._pins[found] for found in checksums if found in self._pins), None)
+        return self._pins_found[file]
 
     @cached_property
     def scale(self) -> Scale:
@@ -105,8 +135,11 @@ class Reading:
         return Judgement(tuple(source), annotator, *self.value(native, file, line))
 
     def faulty(self, error: UserError, file: File, *, mentions: int = 1, config: str | None = None) -> None:
-        """Lists an item that the caller then leaves out with its `mentions`, or raises if the user should mend it."""
-        if not self.options.skip_faulty:
+        """Lists an item that the caller then leaves out with its `mentions`, or raises if the user should mend it.
+
+        Nobody can be asked to mend a pinned file.
+        """
+        if not (self.options.skip_faulty or self.recipe.skip_faulty or self.pin(file)):
             hint = error.hint or ""
             if _SKIP_HINT not in hint:
                 hint = f"{hint} {_SKIP_HINT}".strip()
@@ -122,11 +155,13 @@ class Reading:
             self.faulty(error, file, mentions=mentions, config=config)
 
     def config(self, file: File, language: str | None = None, variant: str | None = None) -> str | None:
-        """The config for a document. Its language is its own, else the user's, else the one in the file's path."""
+        """The config for a document. Its language is its own, else the user's, a pinned file's or its path's."""
         configs = {c.language: name for name, c in self.recipe.configs.items() if c.variant == variant}
         if len(configs) < 2:
             return next(iter(configs.values()), None)
         language = language or self.options.language
+        if not language and (pin := self.pin(file)):
+            return pin.config
         names = [language] if language else [w for name in (file.path.stem, *file.folders[:2]) for w in words(name)]
         for name in names:
             with suppress(UserError):  # most words of a path are no language
@@ -139,9 +174,9 @@ class Reading:
     def split(self, file: File, by_name: bool = True) -> Split | None:
         """The split of a file's documents: the user's word, else a pinned file's, else its name's or folder's."""
         config = next(iter(self.recipe.configs.values()))
-        pinned = [name for s in config.sources for name, check in s.files.items() if check.endswith(file.sha256)]
+        pin = self.pin(file)
         own_name = file.path.stem if by_name else ""
-        for name in (self.options.split or "", *pinned, own_name, *file.folders[:1]):
+        for name in (self.options.split or "", pin.name if pin else "", own_name, *file.folders[:1]):
             if len(found := {SPLIT_NAMES[word] for word in words(name) if word in SPLIT_NAMES}) == 1:
                 return found.pop()
         if config.splits == "released":
@@ -181,15 +216,19 @@ class Draft:
         self._offsets: tuple[int, list[Span]] = (-1, [])
         reading.inputs[config][file] = None
 
-    def leave_out(self, reason: str, count: int = 1) -> None:
-        """Counts mentions that are sound, but that the corpus gives no value."""
+    def leave_out(self, reason: str, count: int = 1, sentence: int | None = None) -> None:
+        """Counts mentions that the corpus gives no usable value. The `sentence` that loses one is not exhaustive."""
         if count:
             self._reading.left_out[self.config][reason] += count
+            self._not_exhaustive(sentence)
 
     def faulty(self, cause: str, line: int | None, sentence: int | None = None, mentions: int = 1) -> None:
-        """`Reading.faulty` for a part of this document. The sentence that loses a mention is not exhaustive."""
+        """`Reading.faulty` for a part of this document."""
         error = UserError(cause, self._file.path, line)
         self._reading.faulty(error, self._file, mentions=mentions, config=self.config)
+        self._not_exhaustive(sentence)
+
+    def _not_exhaustive(self, sentence: int | None) -> None:
         if sentence is not None:
             self.sentences[sentence] = replace(self.sentences[sentence], exhaustive=False)
 
@@ -248,10 +287,7 @@ class Draft:
     def finish(
         self, event: str | None = None, numbered: bool = False, evidence: Iterable[Evidence] = ()
     ) -> ReadDocument:
-        language = self._language
-        if language == UNSTATED_LANGUAGE:
-            language = language_of(" ".join([sentence.text for sentence in self.sentences]))
-        header = self.id, self._native_id, self._reading.recipe.corpus, language
+        header = self.id, self._native_id, self._reading.recipe.corpus, self._language
         content = tuple(self.sentences), tuple(self._mentions), event
         document = Document(*header, *content, *self._value, evidence=tuple(evidence))
         return ReadDocument(document, self._split, self._file, self._line, self._lines, numbered)

@@ -26,6 +26,7 @@ def recognises(file: File) -> bool:
 
 def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     seen = set()
+    reading.redundant.update(files)  # whichever of them the user gave, the tables beside it are read
     for file in files:
         facts_file, tokens_file, tags_file = (file.beside(name) for name in (_FACTS, _TOKENS, _TAGS))
         if facts_file is None or tokens_file is None:

@@ -3,7 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from unified_factuality.readers import brat, cat, conll, dlef, dlef_v2, documents, factbank, spans, table
+from unified_factuality.readers import (
+    brat,
+    cat,
+    conll,
+    dlef,
+    dlef_v2,
+    documents,
+    factbank,
+    maven,
+    spans,
+    table,
+    umr,
+    xmi,
+)
 from unified_factuality.readers.drafts import ReadDocument, Reading
 from unified_factuality.readers.files import File
 
@@ -24,12 +37,19 @@ READERS: dict[str, Reader] = {
     "brat": brat,
     "cat": cat,
     "dlef": dlef,
+    "xmi": xmi,
+    "umr": umr,
     "documents": documents,
+    "maven": maven,
     "spans": spans,
     "conll": conll,
     "dlef_v2": dlef_v2,
     "table": table,
 }
 # The others are shared between corpora, so a checksum, a folder or the user has to say which one it is.
-NAME_THEIR_CORPUS = ("factbank", "brat", "cat", "dlef")
-FIELDS = {"table": table.FIELDS, "dlef_v2": tuple(name for names in dlef_v2.FIELDS.values() for name in names)}
+NAME_THEIR_CORPUS = ("factbank", "brat", "cat", "dlef", "maven")
+FIELDS = {
+    "table": table.FIELDS,
+    "xmi": xmi.FIELDS,
+    "dlef_v2": tuple(name for names in dlef_v2.FIELDS.values() for name in names),
+}

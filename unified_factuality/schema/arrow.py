@@ -69,8 +69,9 @@ def _numbered(mention: Mention) -> Mention:
 
 def name_classes(row: dict[str, Any]) -> dict[str, Any]:
     """Turns the class numbers of a stored row into names, in place."""
-    judgements = [judgement for mention in row["mentions"] for judgement in mention.get("judgements", ())]
-    for labelled in (row, *row["mentions"], *judgements):
+    mentions = row.get("mentions", ())
+    judgements = [judgement for mention in mentions for judgement in mention.get("judgements", ())]
+    for labelled in (row, *mentions, *judgements):
         for field, names in CLASSES.items():
             if type(labelled.get(field)) is int:
                 labelled[field] = names[labelled[field]]

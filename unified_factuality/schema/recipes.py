@@ -1,9 +1,10 @@
 """A recipe: the one place for a corpus's configs, licences, sources, label mapping and published counts."""
 
+import hashlib
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,10 +12,12 @@ from msgspec import Meta, Struct
 from unified_factuality.errors import UserError
 from unified_factuality.paths import shipped
 from unified_factuality.schema.labels import LABEL_SCORES, Label, Score
+from unified_factuality.schema.records import Split
 from unified_factuality.textfiles import lines
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)", max_length=64)]
-Format = Literal["brat", "cat", "conll", "dlef", "dlef_v2", "factbank", "spans", "table"]
+Format = Literal["brat", "cat", "conll", "dlef", "dlef_v2", "factbank", "maven", "spans", "table", "umr", "xmi"]
+Terms = Literal["open", "non-commercial", "unstated", "restricted"]  # from the freest to the strictest
 UNSTATED_LANGUAGE = "und"  # BCP 47's "undetermined": conversion takes the language from the documents
 
 
@@ -23,11 +26,22 @@ class TomlTable(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
 
 class Licence(TomlTable, frozen=True):
-    """`terms` decides publishing: `open` goes by default, `unstated` when named, `restricted` never."""
+    """`open` is published by default, `non-commercial` and `unstated` when named, `restricted` never.
+
+    `hub_id` is the Hugging Face Hub's name for the licence, where it has one.
+    """
 
     annotations: str = "none stated"
     text: str = "none stated"
-    terms: Literal["open", "unstated", "restricted"] = "unstated"
+    terms: Terms = "unstated"
+    hub_id: str | None = None
+
+
+class Origin(TomlTable, frozen=True):
+    """What exported documents carry with them, where the name of their config does not tell it."""
+
+    licence: Licence = Licence()
+    sample: bool = False
 
 
 class Mapping(TomlTable, frozen=True):
@@ -52,14 +66,25 @@ class Source(TomlTable, frozen=True):
     files: dict[str, Annotated[str, Meta(pattern=r"^(sha256:[0-9a-f]{64}|git-blob:[0-9a-f]{40})$")]]
 
 
+def checksum(path: Path, kind: str) -> str:
+    """A file's checksum as a `Source` gives it. `kind` is `sha256` or `git-blob`."""
+    start = hashlib.sha256() if kind == "sha256" else hashlib.sha1(b"blob %d\0" % path.stat().st_size)
+    with path.open("rb") as file:
+        return f"{kind}:{hashlib.file_digest(file, lambda: start).hexdigest()}"
+
+
 class Config(TomlTable, frozen=True):
-    """`sources` are tried in order. `digest` is that of the whole, unedited corpus, where it is known."""
+    """`sources` are tried in order. `digest` is that of the whole, unedited corpus, where it is known.
+
+    `split_ids` lists the documents of each split, for a release whose files and folders do not tell.
+    """
 
     language: str = "en"
     splits: Literal["released", "folds"] = "folds"
     variant: str | None = None
     description: str = ""
     sources: tuple[Source, ...] = ()
+    split_ids: dict[Split, tuple[str, ...]] = {}
     published: dict[str, int] = {}
     digest: str | None = None
 
@@ -89,27 +114,47 @@ class CorpusRecipe(TomlTable, frozen=True):
     citation: str = ""
     obtain: str = ""
     note: str = ""
+    genre: str = ""
+    score_meaning: str = ""
+    traps: tuple[str, ...] = ()
     licence: Licence = Licence()
     labels: Mapping = OWN_LABELS
     brat: Brat = Brat()
+    fields: dict[str, str] = {}
     folders: tuple[str, ...] = ()
     exhaustive: bool = False
+    skip_faulty: bool = False
     run_on_real: bool = False
     known_faults: dict[str, str] = {}
     translated_ids: tuple[str, ...] = ()
 
 
-def read_recipe(path: Path) -> CorpusRecipe:
+def read_recipe(path: Path, language: str = UNSTATED_LANGUAGE) -> CorpusRecipe:
+    """A user's recipe, with its languages as codes. A config that names none gets `language`."""
+    from unified_factuality.text.languages import language_code
+
     try:
-        return msgspec.convert(tomllib.loads("".join(line for _, line in lines(path))), CorpusRecipe)
+        table = _toml(path)
+        recipe = msgspec.convert(table, CorpusRecipe)
+        for name, config in recipe.configs.items():
+            code = language_code(config.language) if "language" in table["configs"][name] else language
+            recipe.configs[name] = msgspec.structs.replace(config, language=code)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         raise UserError(f"not a valid recipe: {error}", path) from error
+    except UserError as error:
+        raise UserError(error.cause, path, error.line, error.hint) from error
+    return recipe
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    return tomllib.loads("".join(line for _, line in lines(path)))
 
 
 @cache
 def recipes() -> dict[str, CorpusRecipe]:
     """The recipes that ship with the package, by folder."""
-    return {path.parent.name: read_recipe(path) for path in sorted(shipped("converters").glob("*/recipe.toml"))}
+    paths = sorted(shipped("converters").glob("*/recipe.toml"))
+    return {path.parent.name: msgspec.convert(_toml(path), CorpusRecipe) for path in paths}
 
 
 @cache

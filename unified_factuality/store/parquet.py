@@ -53,5 +53,6 @@ def _table(json_lines: bytes) -> pyarrow.Table:
 def read(path: Path) -> Iterator[Document]:
     """A file of an older format lacks the newer fields, which then get their defaults."""
     with _opened(path, "rb") as stream, pyarrow.parquet.ParquetFile(stream) as file:
-        for batch in file.iter_batches(batch_size=1000, use_threads=False):
-            yield from msgspec.convert([name_classes(row) for row in batch.to_pylist()], list[Document])
+        for group in range(file.num_row_groups):
+            rows = file.read_row_group(group, use_threads=False).to_pylist()
+            yield from msgspec.convert([name_classes(row) for row in rows], list[Document])

@@ -1,0 +1,16 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- INVENTED_SAMPLE: model-written text and labels, not part of any corpus. -->
+<xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="http:///uima/cas.ecore" xmlns:seg="http:///de/tudarmstadt/ukp/dkpro/core/api/segmentation/type.ecore" xmlns:custom="http:///webanno/custom.ecore" xmi:version="2.0">
+<seg:Token xmi:id="2" sofa="1" begin="0" end="2"/>
+<seg:Token xmi:id="3" sofa="1" begin="3" end="12"/>
+<seg:Token xmi:id="4" sofa="1" begin="13" end="18"/>
+<seg:Token xmi:id="5" sofa="1" begin="19" end="22"/>
+<seg:Token xmi:id="6" sofa="1" begin="23" end="27"/>
+<seg:Token xmi:id="7" sofa="1" begin="28" end="32"/>
+<seg:Token xmi:id="8" sofa="1" begin="33" end="39"/>
+<seg:Token xmi:id="9" sofa="1" begin="39" end="40"/>
+<seg:Sentence xmi:id="10" sofa="1" begin="0" end="40"/>
+<custom:EVENT xmi:id="11" sofa="1" begin="23" end="27" polarity="POS" contextualModality="ACTUAL" docTimeRel="BEFORE" permanence="FINITE"/>
+<custom:EVENT xmi:id="12" sofa="1" begin="33" end="39" polarity="NEG" contextualModality="ACTUAL" docTimeRel="BEFORE" permanence="FINITE"/>
+<cas:Sofa xmi:id="1" sofaNum="1" sofaID="_InitialView" mimeType="text" sofaString="Le jardinier avait une toux sans fièvre."/>
+</xmi:XMI>

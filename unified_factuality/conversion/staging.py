@@ -1,0 +1,153 @@
+"""Reads files into checked configs, and writes their Parquet files to a scratch folder, ready to commit."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from msgspec.structs import replace
+
+from unified_factuality import progress
+from unified_factuality.conversion.gathering import Gatherer
+from unified_factuality.conversion.recognition import Batch, recognise
+from unified_factuality.conversion.spool import Spool
+from unified_factuality.errors import UserError
+from unified_factuality.readers.drafts import FaultyItem, Reading, ReadOptions
+from unified_factuality.readers.files import SAMPLE_MARK, File
+from unified_factuality.readers.formats import FIELDS, READERS
+from unified_factuality.schema.recipes import UNSTATED_LANGUAGE, Config, CorpusRecipe, Licence, Terms
+from unified_factuality.store import writing
+from unified_factuality.store.manifest import Input, Stored, digest_of
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A faulty item of the input, and the number of mentions that were left out with it."""
+
+    config: str
+    file: Path
+    line: int | None
+    cause: str
+    mentions: int
+
+
+@dataclass(frozen=True)
+class Staged:
+    configs: dict[str, Stored]
+    passed_over: list[Path]
+    faulty: list[Fault]
+
+
+def stage(
+    paths: Sequence[Path], named: Sequence[CorpusRecipe], options: ReadOptions, scratch: Path, source: str | None = None
+) -> Staged:
+    """`named` holds the recipes that the user chose, if any. `source` is the address of a download."""
+    gatherer = Gatherer(scratch)
+    readings: dict[tuple[str, ...], Reading] = {}
+    spools: dict[str, Spool] = {}
+    try:
+        with ExitStack() as stack:
+            batches, passed_over = recognise({path: gatherer.files(path) for path in paths}, named)
+            for batch in batches:
+                _check_fields(batch, options)
+                reading = readings.setdefault(tuple(batch.recipe.configs), Reading(batch.recipe, options))
+                with progress.bar(f"reading {batch.recipe.corpus}", None):
+                    for read in READERS[batch.reader].read(batch.files, reading):
+                        if (config := read.document.config) not in spools:
+                            spools[config] = Spool(reading, stack.enter_context(tempfile.TemporaryFile(dir=scratch)))
+                        spools[config].add(read)
+                _check_files_used(batch, reading, spools)
+            faulty = [_fault(item, r, spools) for r in readings.values() for item in r.faulty_items]
+            configs = {config: _stored(config, spools[config], faulty, scratch, source) for config in sorted(spools)}
+    except UserError as error:
+        if isinstance(error.file, Path):
+            error.file = gatherer.shown(error.file)
+        raise
+    passed_over += [file for reading in readings.values() for file in reading.passed_over]
+    return Staged(configs, [file.shown for file in passed_over], faulty)
+
+
+def _check_fields(batch: Batch, options: ReadOptions) -> None:
+    if unknown := [name for name in options.fields if name not in FIELDS.get(batch.reader, ())]:
+        hint = f"Its fields are {', '.join(FIELDS[batch.reader])}." if batch.reader in FIELDS else None
+        raise UserError(f"the {batch.reader} format has no field {unknown[0]!r} to rename", hint=hint)
+
+
+def _check_files_used(batch: Batch, reading: Reading, spools: dict[str, Spool]) -> None:
+    if not any(spool.counts["documents"] for spool in spools.values() if spool.reading is reading):
+        for item in reading.faulty_items:
+            raise UserError(
+                f"nothing is left without the faulty items; the first: {item.cause}", item.file.path, item.line
+            )
+        raise UserError(f"found no documents of {batch.recipe.corpus} in it", batch.files[0].path)
+    accounted = {*reading.redundant, *reading.passed_over, *(item.file for item in reading.faulty_items)}
+    accounted.update(*reading.inputs.values())
+    for file in batch.files:
+        if file not in accounted:
+            raise UserError("found no documents in it", file.path)
+
+
+def _fault(item: FaultyItem, reading: Reading, spools: dict[str, Spool]) -> Fault:
+    """An item of no known config counts for the one that its file, or else its folder, gave documents to."""
+    configs = [config for config, spool in spools.items() if spool.reading is reading]
+    if item.config not in configs:
+        same_file = [config for config in configs if item.file in reading.inputs[config]]
+        folder = item.file.path.parent
+        same_folder = (config for config in configs if any(f.path.parent == folder for f in reading.inputs[config]))
+        item = item._replace(config=same_file[0] if same_file else next(same_folder, configs[0]))
+    return Fault(str(item.config), item.file.shown, item.line, item.cause, item.mentions)
+
+
+def _stored(config: str, spool: Spool, faulty: list[Fault], scratch: Path, source: str | None) -> Stored:
+    reading, files = spool.reading, spool.reading.inputs[config]
+    left_out, tallies = reading.left_out[config], reading.tallies[config]
+    for fault in faulty:
+        if fault.config == config:
+            left_out["faulty"] += fault.mentions
+            tallies["faulty items"] += 1
+    if not spool.counts["mentions"] and not any(key.startswith("documents ") for key in spool.counts):
+        reasons = "".join(f"; {count:,} left out: {reason}" for reason, count in (+left_out).items())
+        raise UserError(f"nothing in {config} has a label{reasons}", next(iter(files)).path)
+    shards = {split: writing.stage(config, split, rows, scratch) for split, rows in spool.splits()}
+    counts = {key: spool.counts[key] for key in ("documents", "sentences", "tokens", "mentions")}
+    counts |= dict(sorted((spool.counts + tallies).items()))
+    digest = digest_of(shards)
+    return Stored(
+        recipe=_completed_recipe(config, spool),
+        digest=digest,
+        shards=shards,
+        counts=counts,
+        left_out=dict(sorted((+left_out).items())),
+        differences=_differences(reading.recipe.configs[config], counts, digest),
+        sample=any(origin.sample for origin in reading.origins[config]) or any(SAMPLE_MARK in f.head for f in files),
+        inputs=tuple(sorted(map(_input, files), key=lambda found: (found.name, found.sha256))),
+        source=source,
+    )
+
+
+def _completed_recipe(config: str, spool: Spool) -> CorpusRecipe:
+    """With the language of the documents where it names none, and the strictest licence that they came with."""
+    recipe = spool.reading.recipe
+    if recipe.configs[config].language == UNSTATED_LANGUAGE:
+        recipe = replace(
+            recipe, configs=recipe.configs | {config: replace(recipe.configs[config], language=spool.language)}
+        )
+    licences = [origin.licence for origin in spool.reading.origins[config]]
+    if recipe.licence != Licence() or not licences:
+        licences.insert(0, recipe.licence)
+    return replace(recipe, licence=max(licences, key=lambda licence: get_args(Terms).index(licence.terms)))
+
+
+def _input(file: File) -> Input:
+    return Input(os.fsencode(file.path.name).decode(errors="replace"), file.sha256)
+
+
+def _differences(config: Config, counts: dict[str, int], digest: str) -> tuple[str, ...]:
+    published = config.published.items()
+    off = [f"{key}: {counts.get(key, 0):,}, not {value:,}" for key, value in published if counts.get(key, 0) != value]
+    if not off and config.digest not in (None, digest):
+        return ("the same counts, but other content",)
+    return tuple(off)
