@@ -32,6 +32,7 @@ def mirror(monkeypatch, tmp_path):
         server.files = {"/cut/e.xml": XML[:99], "/wrong/e.xml": XML + b" ", "/good/e.xml": XML}
         monkeypatch.setenv("UF_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("UF_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr("unified_factuality.conversion.download.FIRST_PAUSE_SECONDS", 0)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -52,7 +53,7 @@ def test_falls_back_in_order_then_uses_the_cache(mirror, tmp_path):
     folders = "gone", "cut", "wrong", "good"
     assert download(tmp_path, *folders).source == "https://corpus.invalid/good"
     assert download(tmp_path, *folders).counts["documents"] == 12
-    assert mirror.asked == [f"/{folder}/e.xml" for folder in folders]
+    assert mirror.asked == [f"/{folder}/e.xml" for folder in ("gone", *["cut"] * 4, "wrong", "good")]
     (cached,) = (tmp_path / "cache").rglob("*.xml")
     cached.write_bytes(XML.replace(b"CT-", b"CT+"))
     download(tmp_path, "good")

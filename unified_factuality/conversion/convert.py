@@ -84,7 +84,7 @@ def convert(
     if failures:
         hint = f"The others are stored in {store.folder}: {', '.join(configs)}." if configs else None
         raise UserError("\n".join(failures), hint=hint)
-    passed_over = tuple(path for part in parts for path in part.passed_over)
+    passed_over = tuple(parts[0].passed_over) if inputs else ()
     return Conversion(store.folder, configs, passed_over, tuple(fault for part in parts for fault in part.faulty))
 
 

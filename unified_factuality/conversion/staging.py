@@ -67,7 +67,8 @@ def stage(
             error.file = gatherer.shown(error.file)
         raise
     passed_over += [file for reading in readings.values() for file in reading.passed_over]
-    return Staged(configs, [file.shown for file in passed_over], faulty)
+    used = {file for reading in readings.values() for files in reading.inputs.values() for file in files}
+    return Staged(configs, [file.shown for file in passed_over if file not in used], faulty)
 
 
 def _check_fields(batch: Batch, options: ReadOptions) -> None:
@@ -78,7 +79,8 @@ def _check_fields(batch: Batch, options: ReadOptions) -> None:
 
 def _check_files_used(batch: Batch, reading: Reading, spools: dict[str, Spool]) -> None:
     if not any(spool.counts["documents"] for spool in spools.values() if spool.reading is reading):
-        for item in reading.faulty_items:
+        if reading.faulty_items:
+            item = reading.faulty_items[0]
             raise UserError(
                 f"nothing is left without the faulty items; the first: {item.cause}", item.file.path, item.line
             )

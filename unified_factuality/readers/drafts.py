@@ -65,7 +65,6 @@ class ReadDocument:
     numbered: bool = False
 
 
-Entry = ReadDocument  # until table.py and brat.py have moved
 Options = ReadOptions  # until test_export.py has moved
 
 

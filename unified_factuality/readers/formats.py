@@ -6,6 +6,7 @@ from typing import Protocol
 from unified_factuality.readers import (
     brat,
     cat,
+    columns,
     conll,
     dlef,
     dlef_v2,
@@ -49,7 +50,8 @@ READERS: dict[str, Reader] = {
 # The others are shared between corpora, so a checksum, a folder or the user has to say which one it is.
 NAME_THEIR_CORPUS = ("factbank", "brat", "cat", "dlef", "maven")
 FIELDS = {
-    "table": table.FIELDS,
+    "brat": brat.FIELDS,
+    "table": columns.FIELDS,
     "xmi": xmi.FIELDS,
     "dlef_v2": tuple(name for names in dlef_v2.FIELDS.values() for name in names),
 }

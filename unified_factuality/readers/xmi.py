@@ -9,7 +9,7 @@ from pathlib import PurePath
 from unified_factuality.errors import UserError
 from unified_factuality.readers import xml
 from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
-from unified_factuality.readers.files import File
+from unified_factuality.readers.files import File, splits_by_name
 from unified_factuality.readers.triggers import trimmed
 from unified_factuality.schema.records import Sentence, Span
 from unified_factuality.textfiles import field_name
@@ -61,6 +61,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
         for split, native_ids in config.split_ids.items()
         for native_id in native_ids
     }
+    splits = splits_by_name(files, own_names=False)
     layers: defaultdict[str, set[str]] = defaultdict(set)
     for file in files:
         with reading.item(file, mentions=0):
@@ -72,7 +73,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
             if listed and native_id not in listed:
                 reading.passed_over.append(file)
                 continue
-            language, split = listed.get(native_id) or (None, reading.split(file, by_name=False))
+            language, split = listed.get(native_id) or (None, reading.options.split or splits[file])
             draft = Draft(reading, native_id, file, None, language=language, split=split)
             text = _Text(root, file)
             bounds = _add_sentences(draft, root, text, file, reading.recipe.exhaustive)
