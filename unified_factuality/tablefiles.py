@@ -27,6 +27,8 @@ FORMULA = re.compile(r"[\t\r]|['\s]*+[=+\-@＝＋－＠]")  # the start of a cel
 _HEADER_WITHIN = 50
 _SEPARATORS = "\t;,|"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TSV_CELL = r'(?:"[^"]*+(?:""[^"]*+)*+"|[^"\t\r\n]*+)'
+_QUOTED_TSV_ROW = re.compile(rf"{_TSV_CELL}(?:\t{_TSV_CELL})*+\r?\n?")
 _JSON_ARRAY = re.compile(r"\[\s*([{\]]|$)")
 
 
@@ -195,7 +197,7 @@ class _DelimitedText:
 
     def cells(self) -> Cells:
         width = len(self.header)
-        for number, cells in self._parse(self._is_quoted):
+        for number, cells in self._parse():
             if len(cells) != width:
                 if any(cell.strip() for cell in cells[width:]):
                     hint = f"A cell that holds {self.separator!r} must be in quotation marks."
@@ -207,12 +209,12 @@ class _DelimitedText:
     def _body(self) -> Iterator[str]:
         return (line for _, line in islice(lines(self.path, "", encoding=self.encoding), self.header_line, None))
 
-    def _parse(self, quoted: bool) -> Cells:
+    def _parse(self) -> Cells:
         reader = csv.reader(
             self._body(),
             delimiter=self.separator,
             strict=True,
-            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            quoting=csv.QUOTE_MINIMAL if self._is_quoted else csv.QUOTE_NONE,
             skipinitialspace=self._is_padded,
         )
         number = self.header_line + 1
@@ -237,20 +239,19 @@ class _DelimitedText:
         """Spreadsheets quote the cells of a TSV. Scripts mostly do not, and then quotation marks are text."""
         if self.separator != "\t" or '"' in self.top[self.header_line - 1]:
             return True
-        marked = [line.count("\t") for line in self._body() if '"' in line]
-        if not marked:
-            return False
-        has_tab = has_mark = False
-        try:
-            for _, cells in self._parse(quoted=True):
-                joined = "".join(cells)
-                has_tab = has_tab or "\t" in joined
-                has_mark = has_mark or '"' in joined
-        except UserError:
-            return False
-        if has_tab:  # either a cell holds one, or a lone quotation mark has swallowed its neighbours
-            return any(tabs != len(self.header) - 1 for tabs in marked)
-        return not has_mark or any('""' in line for line in self._body())
+        row: list[str] = []
+        marks = 0
+        for line in self._body():
+            marks += line.count('"')
+            if marks:
+                row.append(line)
+            if row and marks % 2 == 0:
+                # Lines that are each a whole row belong together only because a quotation spans them.
+                are_rows = len(row) > 1 and all(0 < each.count("\t") == len(self.header) - 1 for each in row)
+                if are_rows or not _QUOTED_TSV_ROW.fullmatch("".join(row)):
+                    return False
+                row, marks = [], 0
+        return not row
 
 
 # Workbooks

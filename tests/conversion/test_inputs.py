@@ -81,3 +81,12 @@ def test_relative_paths(sample, tmp_path, monkeypatch):
     assert list(uf.convert("../train.conll").configs) == ["uw"]
     monkeypatch.chdir(sample("dlef_v2"))
     assert uf.convert(".").configs == uf.convert(".").configs  # the second time, with the store in the input
+
+
+def test_every_file_that_is_not_read_is_listed(sample, tmp_path):
+    folder = sample("uw")
+    for name in ("notes.csv", "recipe-notes.csv", "essay.docx", "README.md", "~$open.xlsx"):
+        (folder / name).write_text("text,trigger,score\n")
+    uf.convert(folder, folder / "store")
+    passed_over = uf.convert(folder, folder / "store").passed_over
+    assert sorted(path.name for path in passed_over) == ["essay.docx", "notes.csv", "recipe-notes.csv"]

@@ -65,7 +65,8 @@ class _Corpus:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        chosen = reading.options.fields.get("label") or reading.options.fields.get("score")
+        fields = reading.recipe.fields | reading.options.fields
+        chosen = fields.get("label") or fields.get("score")
         self._wanted = [name.strip() for name in chosen.split(",")] if chosen else reading.recipe.brat.attributes
         self._keys = [name.casefold() for name in self._wanted]
         self._types = reading.recipe.brat.types
@@ -171,8 +172,7 @@ class _Corpus:
     def _add_mention(self, draft: Draft, event: _Annotation, sentence: int, start: int) -> None:
         values = self._values(event)
         if not values and not self._has_default:
-            draft.leave_out(f"no {' or '.join(self._wanted)} attribute")
-            draft.sentences[sentence] = Sentence(str(sentence), draft.sentences[sentence].text)
+            draft.leave_out(f"no {' or '.join(self._wanted)} attribute", sentence=sentence)
             return
         parts = []
         for wanted in self._wanted:

@@ -21,6 +21,7 @@ _USUAL_NAMES = {
 }
 FIELDS = tuple(_USUAL_NAMES)
 _ONE_OF_SEVERAL_RATINGS = re.compile(r"(ann|annotator|rater|coder|judge|rating|score|label)([\W_]?\d+|[\W_][a-z])")
+VALUE_FIELDS = ("score", "label", "ratings")
 
 WANTED = "the columns text, trigger (or start and end) and score (or label)"
 RENAMING_HINT = "Name yours with --field text=Sentence, and a column for each annotator with --field score=ann,bo,cy."
@@ -34,7 +35,7 @@ def columns_of(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, t
     columns = {}
     for field, given in chosen.items():
         wanted = [field_name(given)]
-        if wanted[0] not in names and field in ("score", "label", "ratings"):
+        if wanted[0] not in names and field in VALUE_FIELDS:
             wanted = list(dict.fromkeys(map(field_name, given.split(","))))
         if all(name and name in names for name in wanted):
             columns["ratings" if len(wanted) > 1 else field] = tuple(wanted)
@@ -44,7 +45,7 @@ def columns_of(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, t
         usual = [name for pattern in patterns for letters, name in free.items() if re.fullmatch(pattern, letters)]
         if usual and field not in chosen and not _is_set_aside(field, chosen):
             columns[field] = (usual[0],)
-    if not {"score", "label", "ratings"} & (columns.keys() | chosen.keys()):
+    if not any(field in columns or chosen.get(field) for field in VALUE_FIELDS):
         ratings = tuple(name for name in free.values() if _ONE_OF_SEVERAL_RATINGS.fullmatch(name))
         if len(ratings) > 1:
             columns["ratings"] = ratings
@@ -64,6 +65,6 @@ def missing_fields(columns: Collection[str]) -> list[str]:
         missing.append("text")
     if "trigger" not in columns and not ("start" in columns and "end" in columns):
         missing.append("trigger (or start and end)")
-    if not any(field in columns for field in ("score", "label", "ratings")):
+    if not any(field in columns for field in VALUE_FIELDS):
         missing.append("score (or label)")
     return missing

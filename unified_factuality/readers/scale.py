@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import product
 from statistics import fmean
 
@@ -13,11 +14,11 @@ from unified_factuality.textfiles import number, plain_signs
 Value = tuple[float, Label | None, str]  # score, label, native label
 
 
-def _key(native: object) -> str:
+def _key(native: str) -> str:
     """The same in any case and spacing, and for a number however it is written."""
     if (as_number := number(native)) is not None:
         return repr(as_number)
-    return " ".join(plain_signs(str(native)).split()).casefold()
+    return " ".join(plain_signs(native).split()).casefold()
 
 
 class Scale:
@@ -28,6 +29,7 @@ class Scale:
             natives = map(" ".join, product(*mapping.facets))
             matches = {native: [s for rule, s in scores.items() if fnmatchcase(native, rule)] for native in natives}
             scores = {native: found[0] for native, found in matches.items() if found}
+        self._value_of_text = lru_cache(maxsize=4096)(self._look_up)  # a corpus has few different values
         self._values = {
             spelling: self._value(score, native)
             for native, score in scores.items()
@@ -39,11 +41,12 @@ class Scale:
 
     def value(self, native: object) -> Value | None:
         """What a native value means. None if it is unknown."""
-        if isinstance(native, str) and native in self._values:
-            return self._values[native]
-        score = number(native)
-        if native is not None and (known := self._values.get(_key(native) if score is None else repr(score))):
+        return None if native is None else self._value_of_text(str(native))
+
+    def _look_up(self, native: str) -> Value | None:
+        if known := self._values.get(native) or self._values.get(_key(native)):
             return known
+        score = number(native)
         return self._value(score) if score is not None and self._mapping.numbers else None
 
     def mean(self, values: Sequence[Value]) -> Value:

@@ -15,10 +15,6 @@ _VALUE = re.compile(r"[^\s|,]+")  # annotation.conf separates with these
 _UNSAFE_IN_A_FILE_NAME = re.compile(r"^[.-]|[^\w.,%+=@ -]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))", re.IGNORECASE)
 
 
-def brat_files(documents: Iterable[Document], prefix: str = "") -> Iterator[tuple[str, str]]:
-    return (pair for pair in brat_folder(documents, prefix) if not pair[0].endswith(".conf"))
-
-
 def brat_folder(documents: Iterable[Document], prefix: str = "") -> Iterator[tuple[str, str]]:
     """The name and text of each file of one folder. A name is `prefix` and the document's native id."""
     taken: set[str] = set()
@@ -44,17 +40,6 @@ def brat_folder(documents: Iterable[Document], prefix: str = "") -> Iterator[tup
         "\n".join(["[entities]", *sorted(kinds), "[relations]", "[events]", "[attributes]", *rules, ""]),
     )
     yield "tools.conf", "[options]\nSentences\tsplitter:newline\n"
-
-
-def configuration(documents: Iterable[Document]) -> str:
-    """The annotation.conf without which brat marks every type and value as unknown."""
-    kinds, values = set[str](), defaultdict[str, set[str]](set)
-    for kind, attributes in (_described(mention) for document in documents for mention in document.mentions):
-        kinds.add(kind)
-        for name, value in attributes:
-            values[name].add(value)
-    rules = [f"{name}\tArg:<ENTITY>, Value:{'|'.join(sorted(found))}" for name, found in sorted(values.items())]
-    return "\n".join(["[entities]", *sorted(kinds), "[relations]", "[events]", "[attributes]", *rules, ""])
 
 
 def _described(mention: Mention) -> tuple[str, list[tuple[str, str]]]:

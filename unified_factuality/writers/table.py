@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
@@ -31,10 +31,6 @@ def csv_pieces(
         writer = csv.writer(piece, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([*row, as_text(document.language), terms, mark] for row in _rows(document, split))
         yield piece.getvalue().encode()
-
-
-def csv_bytes(splits: Mapping[Split, Sequence[Document]]) -> bytes:
-    return b"".join(csv_pieces((split, document) for split, documents in splits.items() for document in documents))
 
 
 def as_text(cell: str) -> str:
