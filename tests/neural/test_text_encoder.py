@@ -1,21 +1,24 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
+from huggingface_hub.utils import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
+from torch.nn import functional
 from transformers import AutoConfig, AutoModel
+from transformers.utils import logging
 
 from tests.neural.tiny import tiny_encoder
 from unified_factuality.errors import UserError
-from unified_factuality.models.neural import attention, text_encoder
-from unified_factuality.models.neural.attention import Grid
-from unified_factuality.models.neural.dropout import dropout
-from unified_factuality.models.neural.hardware import has_bf16
+from unified_factuality.models.neural import packed, text_encoder
+from unified_factuality.models.neural.hardware import has_bf16, seed_all
 from unified_factuality.models.neural.loading import load_encoder, load_heads, save_network
-from unified_factuality.models.neural.text_encoder import TextEncoder, runs_of
+from unified_factuality.models.neural.text_encoder import TextEncoder
+from unified_factuality.models.neural.tokens import runs_of
 from unified_factuality.schema.records import Span
 
 TEXTS = ["John refused to go.", "他没有去北京。", "She may have left [SEP] early"]
@@ -77,28 +80,41 @@ def test_in_bf16_the_outputs_are_as_close_as_the_plain_models_and_are_fp32(any_e
     assert (ours - exact).norm() <= 2 * (theirs - exact).norm() + 0.02 * exact.norm()
 
 
-@given(st.lists(st.tuples(st.integers(1, 12), st.integers(0, 3)), min_size=1, max_size=4))
-def test_a_gpus_fused_attention_is_the_same(sizes):
-    torch.manual_seed(0)
-    lengths, counts = zip(*sizes, strict=True)
-    asked, keys = (Grid.of(each, [range(len(sizes))], 2, torch.device("cpu")) for each in (counts, lengths))
-    rows = [torch.randn(sum(each), 8, requires_grad=True) for each in (counts, lengths, lengths)]
-    results = []
-    for mix in (attention.mix_plainly, attention.mix_fused):
-        (query,), (key,), (value,) = (grid.spread(r) for grid, r in zip((asked, keys, keys), rows, strict=True))
-        mixed = asked.gather([mix(query, key, value, keys.masks[0], 0)])
-        results.append((mixed, torch.autograd.grad(mixed.square().sum(), rows, materialize_grads=True)))
-    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+@given(inputs())
+def test_a_gpus_fused_attention_is_the_same(any_encoder, drawn):
+    plain = any_encoder(*drawn)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(packed, "_mix_plainly", functional.scaled_dot_product_attention)
+        fused = any_encoder(*drawn)
+    torch.testing.assert_close(fused, plain, atol=1e-4, rtol=1e-4)
 
 
-def test_a_batch_too_large_to_keep_is_computed_again_with_the_same_dropout(folder, monkeypatch):
+def test_cudnns_attention_is_off_while_the_encoder_runs_and_only_then(any_encoder, monkeypatch):
+    monkeypatch.setattr(text_encoder, "_TOKENS_TRAINING", 3)
+    seen = []
+    with any_encoder.model.embeddings.register_forward_hook(
+        lambda *_: seen.append(torch.backends.cuda.cudnn_sdp_enabled())
+    ):
+        gradients(any_encoder, any_encoder.first([[2, 5, 3], [2, 6, 3]]))
+    assert seen == [False] * 3  # two parts, of which the first is computed again
+    assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def dropout_from_another_generator(values, rate, *_):
+    """NumPy's generator stands in for a GPU's, which `checkpoint` does not always save."""
+    return values * torch.from_numpy(np.random.random(values.shape) > rate)
+
+
+@pytest.mark.parametrize("dropout", [functional.dropout, dropout_from_another_generator])
+def test_a_batch_too_large_to_keep_is_computed_again_with_the_same_dropout(folder, monkeypatch, dropout):
     encoder = load_encoder(folder).train()
     sequences = [encoder.window(tokens) for tokens in encoder.tokenise(TEXTS)]
+    monkeypatch.setattr(functional, "dropout", dropout)
     monkeypatch.setattr(text_encoder, "_TOKENS_TRAINING", 10)
-    torch.manual_seed(0)
+    seed_all(0)
     again = gradients(encoder, encoder.first(sequences))
     monkeypatch.setattr(text_encoder, "checkpoint", lambda call, *arguments, **_: call(*arguments))
-    torch.manual_seed(0)
+    seed_all(0)
     torch.testing.assert_close(again, gradients(encoder, encoder.first(sequences)))
 
 
@@ -123,12 +139,15 @@ def test_freezing_works_on_any_architecture(any_encoder):
     assert all(".0." in name or "embeddings" in name for name in frozen)
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_dropout_drops_its_share_and_keeps_the_mean(dtype):
-    torch.manual_seed(0)
-    values = dropout(torch.ones(100_001, 4, dtype=dtype), 0.1, True).float()
-    assert (values == 0).float().mean(0).tolist() == pytest.approx([0.1] * 4, abs=0.005)
-    assert values.mean().item() == pytest.approx(1, abs=0.005)
+def test_loading_is_silent_and_leaves_logging_bars_and_the_random_state(folder, tmp_path, capfd):
+    save_network(encoder := load_encoder(folder), encoder, tmp_path)  # without a pooler, which loading then draws
+    disable_progress_bars("mine")
+    before = logging.get_verbosity(), logging.is_progress_bar_enabled(), torch.get_rng_state().tolist()
+    capfd.readouterr()
+    load_encoder(tmp_path)
+    assert (logging.get_verbosity(), logging.is_progress_bar_enabled(), torch.get_rng_state().tolist()) == before
+    assert are_progress_bars_disabled("mine") and capfd.readouterr() == ("", "")
+    enable_progress_bars("mine")
 
 
 def test_special_tokens_and_broken_characters_in_a_text_are_text(folder):

@@ -1,19 +1,22 @@
+import os
+import random
 import signal
 from functools import partial
 
+import numpy as np
 import pytest
 import torch
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 from tests.neural.tiny import tiny_encoder
 from unified_factuality.errors import UserError
 from unified_factuality.models.neural import hardware, trainer
 from unified_factuality.models.neural.loading import load_encoder
-from unified_factuality.models.neural.optimiser import Adam, sparse_word_gradients
 from unified_factuality.models.neural.trainer import Recipe, shuffled_batches, train
 from unified_factuality.models.protocol import Context
 
 TEXTS = ["he left", "he did not leave", "she may go", "they won", "nobody came", "it could rain"]
-RECIPE = Recipe(3, 1e-2, "linear", warmup=0.2, weight_decay=0.1, clip=0.5)
+RECIPE = Recipe(3, 1e-2, "linear", warmup=0.2, weight_decay=0.1, clip=0.5, average=0.6)
 
 
 class Killed(BaseException):
@@ -61,22 +64,73 @@ def unbroken(folder, tmp_path_factory):
     return network, network.fit(tmp_path_factory.mktemp("unbroken"))
 
 
-@pytest.mark.parametrize(("decay", "clip"), [(0, 0), (0.1, 0.5)])
-def test_the_optimiser_is_torchs_adamw(folder, decay, clip):
-    ours, plain = Network(folder).eval().double(), Network(folder).eval().double()
-    matrices = {p for name, p in plain.named_parameters() if p.ndim > 1 and "embeddings" not in name}
-    groups = [{"params": [p], "weight_decay": decay * (p in matrices)} for p in plain.parameters()]
-    adam, reference = Adam(ours, decay, clip), torch.optim.AdamW(groups, 1e-2)
-    for batch in ([0], [2, 3], [1], [0, 5], [4]):  # new words keep arriving, and old ones keep their momentum
-        with sparse_word_gradients(ours):
-            ours.loss(batch).backward()
-        assert ours.encoder.model.get_input_embeddings().weight.grad.is_sparse
-        adam.step(1e-2)
-        plain.loss(batch).backward()
-        torch.nn.utils.clip_grad_norm_(plain.parameters(), clip or torch.inf)
-        reference.step()
-        reference.zero_grad()
-    torch.testing.assert_close(ours.state_dict(), plain.state_dict(), atol=1e-5, rtol=0)
+def test_only_matrices_decay_and_heads_have_their_own_rate(folder):
+    network = Network(folder)
+    optimiser = trainer.optimiser_for(network, Recipe(1, 1, weight_decay=0.1, head_factor=5))
+    trainer.take_step(optimiser, network.loss, [0, 1], 0.01)
+    settings = {p: (group["lr"], group["weight_decay"]) for group in optimiser.param_groups for p in group["params"]}
+    assert (settings[network.head.weight], settings[network.head.bias]) == ((0.05, 0.1), (0.05, 0))
+    assert settings[network.encoder.layers[0].output.dense.weight] == (0.01, 0.1)
+    assert settings[network.encoder.model.get_input_embeddings().weight] == (0.01, 0)
+
+
+def test_gradients_are_clipped_before_the_kernel_which_on_some_gpus_cannot(folder, tmp_path):
+    network, norms = Network(folder), []
+
+    def measure(*_):
+        norms.append(torch.nn.utils.get_total_norm([p.grad for p in network.parameters()]).item())
+
+    with register_optimizer_step_pre_hook(measure):
+        network.fit(tmp_path, Recipe(1, 1e-3, clip=0.01))
+    assert norms == pytest.approx([0.01] * 3, rel=1e-3)
+
+
+def test_the_weights_end_as_their_mean_over_the_last_steps(folder, tmp_path):
+    plain, averaged, seen = Network(folder), Network(folder), []
+    with register_optimizer_step_pre_hook(lambda *_: seen.append(plain.head.weight.detach().clone())):
+        plain.fit(tmp_path, Recipe(2, 1e-2), validate=iter([0, 1]).__next__)
+    averaged.fit(tmp_path, Recipe(2, 1e-2, average=2 / 3), validate=iter([0, 1]).__next__)
+    torch.testing.assert_close(averaged.head.weight, torch.stack([*seen[3:], plain.head.weight]).mean(0))
+
+
+def test_training_leaves_the_random_state(folder, tmp_path):
+    def draw():
+        return random.random(), np.random.random(), torch.rand(()).item()
+
+    Network(folder)
+    expected = draw()
+    Network(folder).fit(tmp_path)
+    assert draw() == expected
+
+
+def test_accelerates_state_and_a_clusters_variables_play_no_part(folder, unbroken, tmp_path, monkeypatch):
+    from accelerate import Accelerator
+    from accelerate.state import AcceleratorState, is_initialized
+    from transformers import TrainingArguments
+
+    def trains_as_ever(name):
+        return Network(folder).fit(tmp_path / name) == unbroken[1]
+
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    AcceleratorState._reset_state(True)
+    with monkeypatch.context() as srun:
+        for name in ("PMI_SIZE", "WORLD_SIZE", "SLURM_NTASKS"):
+            srun.setenv(name, "4")
+        assert trains_as_ever("first") and not is_initialized()
+    Accelerator(mixed_precision="no" if hardware.uses_bf16() else "bf16")
+    assert trains_as_ever("after an accelerator")
+    TrainingArguments(tmp_path, use_cpu=True)
+    assert trains_as_ever("after training arguments")
+
+
+def test_the_precision_variable_overrides_the_hardware(monkeypatch):
+    for value, expected in [("no", torch.float32), ("bf16", torch.bfloat16)]:
+        monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", value)
+        with hardware.predicting(linear := torch.nn.Linear(2, 2)):
+            assert linear(torch.ones(2, device=hardware.device())).dtype == expected
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp8")
+    with pytest.raises(UserError, match="no or bf16"):
+        hardware.autocast()
 
 
 def test_the_seed_decides_the_result(folder, unbroken, tmp_path):
@@ -133,7 +187,7 @@ def test_two_trainings_share_a_workdir_and_neither_is_repeated(folder, tmp_path)
 def test_training_in_bf16_learns_and_keeps_fp32_weights(folder, tmp_path, monkeypatch):
     network, kinds = Network(folder), set()
     network.head.register_forward_hook(lambda _, __, output: kinds.add(output.dtype))
-    monkeypatch.setattr(hardware.accelerator(), "autocast", partial(torch.autocast, "cpu", torch.bfloat16))
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "bf16")
     scores = network.fit(tmp_path, Recipe(30, 5e-3)).scores
     assert max(scores) > -1 > scores[0]
     assert kinds == {torch.bfloat16} and {p.dtype for p in network.parameters()} == {torch.float32}

@@ -1,7 +1,3 @@
-import json
-import subprocess
-import sys
-
 import pytest
 import torch
 
@@ -24,17 +20,12 @@ def test_the_timed_ways_compute_the_same_loss(tmp_path):
     joint = Joint(load_encoder(tiny_encoder(tmp_path, WORDS, positions=150))).eval()
     batches = sdin_speed.dlef_shaped([d.sentences[0].text for d in corpus(50, 0)], joint.encoder)
     assert len(sdin_speed.sequences_of(batches)) == pytest.approx(5745, rel=0.03)
-    for length in (0, 150):
-        torch.testing.assert_close(sdin_speed.Padded(joint, length)(batches[0])["loss"], joint.loss(batches[0]))
+    torch.testing.assert_close(sdin_speed.Padded(joint)(batches[0])["loss"], joint.loss(batches[0]))
 
 
-def test_the_speed_benchmark_runs(tmp_path, request):
+def test_the_speed_benchmark_runs(tmp_path):
     encoder = tiny_encoder(tmp_path, WORDS, positions=150)
-    call = f"measure({WORDS}, {str(encoder)!r}, 2, 2)"
-    code = f"import json; from benchmarks.sdin_speed import measure; print(json.dumps({call}))"
-    # In a process of its own: transformers.Trainer resets Accelerate's global state.
-    ran = subprocess.run([sys.executable, "-c", code], cwd=request.config.rootpath, capture_output=True, check=True)
-    found = json.loads(ran.stdout)
+    found = sdin_speed.measure(WORDS, str(encoder), 2, 2)
     assert found["tokens"] > 0 and len(found["in_each_round"]["ours"]) == 2
     assert set(found["speedup"]) == set(sdin_speed.WAYS) - {"ours"}
 

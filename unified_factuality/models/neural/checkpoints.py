@@ -7,11 +7,10 @@ import msgspec
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from unified_factuality.atomic import replacing
 from unified_factuality.errors import UserError
-
-_ADAM = "adam/"
 
 
 class Position(msgspec.Struct):
@@ -22,30 +21,38 @@ class Position(msgspec.Struct):
     scores: list[float] = []
     best: int = 0
     done: bool = False
+    averaged: int = 0  # the steps whose weights are in the mean
 
 
 class Checkpoints:
     """The files of one training. Frozen weights are left out."""
 
-    def __init__(self, folder: Path, network: nn.Module) -> None:
-        self.folder, self.network = folder, network
+    def __init__(self, folder: Path, network: nn.Module, optimiser: Optimizer) -> None:
+        self.folder, self.network, self.optimiser = folder, network, optimiser
         self.latest = folder / "latest.safetensors"
 
-    def save(self, position: Position, adam: Mapping[str, Tensor]) -> None:
-        tensors = self._weights() | {_ADAM + key: value for key, value in adam.items()}
+    def save(self, position: Position) -> None:
+        tensors = self._weights()
+        if not position.done:
+            for index, state in self.optimiser.state_dict()["state"].items():
+                tensors.update({f"optimiser/{index}/{name}": value for name, value in state.items()})
         self._write(self.latest, tensors, {"position": msgspec.json.encode(position).decode()})
         for path in self.folder.iterdir():  # beaten epochs, and drafts that a kill left
             if path != self.latest and (position.done or path != self._epoch(position.best)):
                 path.unlink()
 
-    def resume(self) -> tuple[Position, dict[str, Tensor]]:
-        """Restores the network. Returns the position and the optimiser's state, both blank without a checkpoint."""
+    def resume(self) -> Position:
+        """Restores the network and the optimiser, if there is a checkpoint."""
         if not self.latest.exists():
-            return Position(), {}
-        tensors = self._load(self.latest)
+            return Position()
+        state: dict[int, dict[str, Tensor]] = {}
+        for key, value in self._load(self.latest).items():
+            if key.startswith("optimiser/"):
+                _, index, name = key.split("/")
+                state.setdefault(int(index), {})[name] = value.clone()
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
         with safe_open(self.latest, "pt") as file:
-            position = msgspec.json.decode(file.metadata()["position"], type=Position)
-        return position, {key.removeprefix(_ADAM): t.clone() for key, t in tensors.items() if key.startswith(_ADAM)}
+            return msgspec.json.decode(file.metadata()["position"], type=Position)
 
     def keep(self, epoch: int) -> None:
         self._write(self._epoch(epoch), self._weights(), {})

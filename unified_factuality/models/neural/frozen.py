@@ -14,6 +14,7 @@ from torch.nn import functional
 from unified_factuality import progress
 from unified_factuality.atomic import replacing
 from unified_factuality.models.neural import cache
+from unified_factuality.models.neural.hardware import uses_bf16
 from unified_factuality.models.neural.packed import embed, run_layers
 from unified_factuality.models.neural.tokens import LONGEST, runs_of
 from unified_factuality.paths import cache_folder
@@ -59,7 +60,8 @@ def _compute(model: Any, layers: Sequence[nn.Module], sequences: Sequence[Ids]) 
     filling = LONGEST + 1 - sum(lengths)
     hidden = functional.pad(embed(model, sequences), (0, 0, 0, filling))
     hidden = run_layers(layers, hidden, [*lengths, filling], groups=[[at] for at in range(len(lengths) + 1)])
-    return [part.clone() for part in torch.split(hidden[:-filling].cpu(), lengths)]
+    kept = hidden[:-filling].to("cpu", torch.bfloat16 if uses_bf16() else torch.float32)
+    return [part.clone() for part in torch.split(kept, lengths)]
 
 
 def _identity(modules: Sequence[nn.Module], probe: Tensor) -> str:

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, nn
 
-from unified_factuality.models.neural.hardware import device, forced_precision, predicting
+from unified_factuality.models.neural.hardware import device, predicting
+from unified_factuality.models.neural.process import forced_precision
 from unified_factuality.models.neural.text_encoder import TextEncoder
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -88,5 +89,4 @@ def in_int8(network: Network, encoder: TextEncoder) -> Network:
         for hook in hooks:
             hook.remove()
     rounded = copy.deepcopy(network, kept)
-    kept[id(encoder)].tokens_predicting = _TOKENS_AT_ONCE
     return rounded

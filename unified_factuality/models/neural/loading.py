@@ -1,10 +1,12 @@
 """Loads an encoder by Hub name, from a folder or from one of our saved models; saves a network that holds one."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, float32, nn
@@ -12,6 +14,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from unified_factuality.errors import UserError
+from unified_factuality.models.neural.hardware import seeded
 from unified_factuality.models.neural.text_encoder import TextEncoder
 
 ENCODER = "encoder"  # in a saved model: an ordinary Hugging Face folder
@@ -21,16 +24,23 @@ _HINT = "Give a Hub name such as FacebookAI/roberta-base, a Hugging Face folder,
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """The library reports unused pretraining heads, and draws bars even into a pipe."""
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    """transformers reports unused pretraining heads, and draws bars even into a pipe. The Hub's download bars stay."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity(logging.ERROR)
+    hook = logging.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
     try:
         yield
     finally:
         logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.set_tqdm_hook(hook)
+
+
+def _is_downloaded(name: str, revision: str | None) -> bool:
+    """Whether a commit's files are here already. They cannot change, so the Hub need not be asked."""
+    if revision is None or not re.fullmatch("[0-9a-f]{40}", revision) or Path(name).exists():
+        return False
+    files = "config.json", "tokenizer.json", "model.safetensors"
+    return all(isinstance(try_to_load_from_cache(name, file, revision=revision), str) for file in files)
 
 
 def _keep_lower_layers(config: Any, layers: int) -> None:
@@ -47,20 +57,20 @@ def load_encoder(name: str | Path, layers: int | None = None, revision: str | No
     if not str(name).strip() or (source == str(name) and folder.exists() and not (folder / "config.json").is_file()):
         raise UserError("not an encoder: there is no config.json in it", name, hint=_HINT)
     try:
-        with _quietly():
-            config = AutoConfig.from_pretrained(source, revision=revision, trust_remote_code=False)
+        options: dict[str, Any] = {
+            "revision": revision,
+            "local_files_only": _is_downloaded(source, revision),
+            "trust_remote_code": False,
+        }
+        with _quietly(), seeded(0):  # a missing pooler is drawn at random
+            config = AutoConfig.from_pretrained(source, **options)
             if getattr(config, "is_encoder_decoder", False):
                 raise UserError(f"a {config.model_type} model has a decoder; an encoder alone is needed", name)
             if layers is not None and layers < getattr(config, "num_hidden_layers", 0):
                 _keep_lower_layers(config, layers)
-            tokenizer = AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(source, **options)
             model, report = AutoModel.from_pretrained(
-                source,
-                config=config,
-                revision=revision,
-                dtype=float32,
-                trust_remote_code=False,
-                output_loading_info=True,
+                source, config=config, dtype=float32, output_loading_info=True, **options
             )
     except UserError:
         raise

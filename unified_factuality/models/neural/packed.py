@@ -1,6 +1,6 @@
-"""BERT's forward pass over sentences laid end to end, so that no matrix product is spent on padding.
+"""BERT's forward pass over sentences laid end to end, so that only attention sees padding.
 
-It reads the weights of the Hugging Face model, and gives its outputs and gradients.
+It calls the modules of the Hugging Face model, and gives that model's outputs and gradients.
 """
 
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from unified_factuality.models.neural.attention import Grid, Rows, attend, similar_lengths
-from unified_factuality.models.neural.dropout import dropout
+from unified_factuality.models.neural.tokens import Rows
 
 _FROM_ZERO = {"bert"}
 _AFTER_PADDING = {"roberta", "xlm-roberta", "camembert"}  # their positions count from the padding id plus one
@@ -27,43 +27,74 @@ def first_position(config: Any) -> int:
     return int(config.pad_token_id + 1) if config.model_type in _AFTER_PADDING else 0
 
 
-def _add_and_norm(block: Any, values: Tensor, residual: Tensor) -> Tensor:
-    normed: Tensor = block.LayerNorm(dropout(block.dense(values), block.dropout.p, block.training) + residual)
-    return normed
-
-
 def embed(model: Any, sequences: Rows) -> Tensor:
     """The first layer's input: [tokens, width]."""
-    embeddings, lengths = model.embeddings, [len(ids) for ids in sequences]
-    ids = torch.tensor(list(chain.from_iterable(sequences)), device=model.device)
-    positions = np.arange(len(ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths) + first_position(model.config)
-    hidden = embeddings.word_embeddings(ids) + embeddings.token_type_embeddings.weight[0]
-    hidden = embeddings.LayerNorm(hidden + embeddings.position_embeddings(torch.as_tensor(positions).to(ids)))
-    return dropout(hidden, embeddings.dropout.p, embeddings.training)
+    ids = torch.tensor([list(chain.from_iterable(sequences))], device=model.device)
+    positions = ids.new_tensor([[at for each in sequences for at in range(len(each))]]) + first_position(model.config)
+    hidden: Tensor = model.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))
+    return hidden[0]
 
 
-def run_layers(
-    layers: Sequence[Any], hidden: Tensor, lengths: Sequence[int], reads: Rows | None = None, groups: Rows = ()
-) -> Tensor:
-    """[tokens, width] through the layers. With `reads`, the last is computed at those positions alone.
-
-    Under a CPU's autocast the vectors between layers are bf16, and those that are read are fp32.
-    """
-    if not layers:
-        return hidden
-    groups, heads = groups or similar_lengths(lengths), layers[0].attention.self.num_attention_heads
-    keys = Grid.of(lengths, groups, heads, hidden.device)
-    full = layers[0].output.LayerNorm.weight.dtype
-    halved = hidden.device.type == "cpu" and torch.is_autocast_enabled("cpu")  # then no product has to cast its input
-    hidden = hidden.to(torch.get_autocast_dtype("cpu") if halved else full)
+def run_layers(layers: Sequence[Any], hidden: Tensor, lengths: Sequence[int], groups: Rows = ()) -> Tensor:
+    """[tokens, width] through the layers. `groups` lists the sentences that are padded together for attention."""
+    blocks = _Blocks(lengths, groups or similar_lengths(lengths), hidden.device)
     for layer in layers:
-        asking, queries = hidden, keys
-        if reads is not None and layer is layers[-1]:
-            counts = [len(read) for read in reads]
-            rows = np.fromiter(chain.from_iterable(reads), int) + np.repeat(np.cumsum(lengths) - lengths, counts)
-            asking = hidden.index_select(0, torch.as_tensor(rows, device=hidden.device)).to(full)
-            queries = Grid.of(counts, groups, heads, hidden.device)
-        attended = attend(layer.attention.self, asking, hidden, queries, keys)
-        hidden = _add_and_norm(layer.attention.output, attended, asking)
-        hidden = _add_and_norm(layer.output, layer.intermediate(hidden), hidden)
+        hidden = layer.attention.output(_attend(layer.attention.self, hidden, blocks), hidden)
+        hidden = layer.output(layer.intermediate(hidden), hidden)
     return hidden
+
+
+def similar_lengths(lengths: Sequence[int]) -> list[list[int]]:
+    """Groups the indices, so that one long sentence does not make all the others as long."""
+    groups: list[list[int]] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not groups or lengths[index] > 1.3 * lengths[groups[-1][0]] + 4:
+            groups.append([])
+        groups[-1].append(index)
+    return groups
+
+
+class _Blocks:
+    """Moves packed rows into a padded block for each group of sentences, and back."""
+
+    def __init__(self, lengths: Sequence[int], groups: Rows, device: torch.device) -> None:
+        sizes = np.asarray(lengths)
+        starts = np.cumsum(sizes) - sizes
+        self.masks: list[Tensor] = []  # [sentences, 1, 1, longest]: 0, and minus infinity at padding
+        blocks = []
+        for group in map(list, groups):
+            places = np.arange(sizes[group].max())
+            real = places < sizes[group, None]
+            blocks.append(np.where(real, starts[group, None] + places, -1).ravel())
+            self.masks.append(torch.as_tensor(np.where(real, 0, -np.inf).astype(np.float32)[:, None, None]).to(device))
+        rows = np.concatenate(blocks)  # for each cell its row, or -1 for padding
+        self.rows = torch.as_tensor(rows.clip(0), device=device)
+        self.cells = torch.as_tensor(np.argsort(rows)[-sizes.sum() :], device=device)  # for each row its cell
+
+    def spread(self, rows: Tensor, heads: int) -> list[Tensor]:
+        """[tokens, width] to a [sentences, heads, longest, width / heads] for each group."""
+        cells = rows.index_select(0, self.rows).unflatten(1, (heads, -1))
+        parts = torch.split(cells, [mask.numel() for mask in self.masks])
+        return [
+            part.unflatten(0, (len(mask), -1)).transpose(1, 2) for part, mask in zip(parts, self.masks, strict=True)
+        ]
+
+    def gather(self, blocks: Sequence[Tensor]) -> Tensor:
+        cells = torch.cat([block.transpose(1, 2).flatten(0, 1) for block in blocks])
+        return cells.flatten(1).index_select(0, self.cells)
+
+
+def _attend(attention: Any, hidden: Tensor, blocks: _Blocks) -> Tensor:
+    rate = attention.dropout.p if attention.training else 0.0
+    mix = _mix_plainly if hidden.device.type == "cpu" else functional.scaled_dot_product_attention
+    maps = attention.query, attention.key, attention.value
+    queries, keys, values = (blocks.spread(linear(hidden), attention.num_attention_heads) for linear in maps)
+    groups = zip(queries, keys, values, blocks.masks, strict=True)
+    return blocks.gather([mix(query, key, value, mask.to(query.dtype), rate) for query, key, value, mask in groups])
+
+
+def _mix_plainly(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, rate: float) -> Tensor:
+    """On a CPU and on sentences, this is faster than torch's own attention."""
+    scores = query @ key.transpose(2, 3) * query.shape[-1] ** -0.5 + mask
+    mixed: Tensor = functional.dropout(scores.softmax(-1), rate) @ value
+    return mixed

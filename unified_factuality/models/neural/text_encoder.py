@@ -2,23 +2,27 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
 
 from unified_factuality.models.neural.frozen import Ids, frozen_outputs
-from unified_factuality.models.neural.hardware import predicting
+from unified_factuality.models.neural.hardware import predicting, seeded
 from unified_factuality.models.neural.packed import can_pack, embed, first_position, run_layers
 from unified_factuality.models.neural.tokens import LONGEST, Rows, Tokeniser
 from unified_factuality.models.neural.tokens import Tokens as Tokens
 from unified_factuality.models.neural.tokens import runs_of as runs_of
 
 _TOKENS_TRAINING = 6144  # whose activations are kept; past that they are computed again in the backward pass
+_TOKENS_PREDICTING = 2048
+# Not cuDNN's, which plans anew for each shape, and here nearly every batch has its own.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class TextEncoder(nn.Module, Tokeniser):
@@ -31,7 +35,6 @@ class TextEncoder(nn.Module, Tokeniser):
         self.model, self.tokenizer = model, tokenizer
         self.width: int = model.config.hidden_size
         self.packs = can_pack(model.config)
-        self.tokens_predicting = 2048  # in one pass
         self._frozen: list[nn.Module] = []  # the embeddings, then layers
         self._remembered: dict[Ids, Tensor] = {}
 
@@ -73,18 +76,6 @@ class TextEncoder(nn.Module, Tokeniser):
         finally:
             self._remembered = {}
 
-    def _packed_forward(self, sequences: Rows, reads: Rows) -> Tensor:
-        layers, lengths = list(self.model.encoder.layer), [len(ids) for ids in sequences]
-        if not self._remembered:
-            return run_layers(layers, embed(self.model, sequences), lengths, reads)
-        keys = [tuple(ids) for ids in sequences]
-        known = {key: self._remembered[key].to(self.model.device) for key in keys if key in self._remembered}
-        if unknown := [key for key in keys if key not in known]:
-            sizes = [len(key) for key in unknown]
-            hidden = run_layers(self._frozen[1:], embed(self.model, unknown), sizes)
-            known.update(zip(unknown, torch.split(hidden, sizes), strict=True))
-        return run_layers(layers[len(self._frozen) - 1 :], torch.cat([known[key] for key in keys]), lengths, reads)
-
     def vectors(self, sequences: Rows, reads: Rows) -> NDArray[np.float32]:
         """What `forward` gives under `predicting`, as an array."""
         with predicting(self):
@@ -97,19 +88,53 @@ class TextEncoder(nn.Module, Tokeniser):
     def forward(self, sequences: Rows, reads: Rows) -> Tensor:
         """The vectors at each sequence's positions `reads`, one after another: [positions, width]."""
         learning = torch.is_grad_enabled()
-        runs = list(runs_of(map(len, sequences), _TOKENS_TRAINING if learning else self.tokens_predicting))
-        encode = self._packed_forward if self.packs else partial(_padded_forward, self.model)
-        parts = [
-            checkpoint(encode, sequences[run], reads[run], use_reentrant=False)
-            if learning and run is not runs[-1]
-            else encode(sequences[run], reads[run])
-            for run in runs
-        ]
+        runs = list(runs_of(map(len, sequences), _TOKENS_TRAINING if learning else _TOKENS_PREDICTING))
+        parts = []
+        for run in runs:
+            if learning and run != runs[-1]:
+                seed = int(torch.randint(2**32, ()))
+                # From a tensor among the arguments, `checkpoint` learns whose autocast to restore.
+                on_device = torch.empty(0, device=self.model.device)
+                parts.append(
+                    checkpoint(self._repeatable, on_device, seed, sequences[run], reads[run], use_reentrant=False)
+                )
+            else:
+                parts.append(self._encode(sequences[run], reads[run]))
         return torch.cat(parts) if parts else torch.zeros(0, self.width, device=self.model.device)
 
+    def _repeatable(self, _: Tensor, seed: int, sequences: Rows, reads: Rows) -> Tensor:
+        """The same dropout at each call. `checkpoint` itself does not save the random state of every kind of GPU."""
+        with seeded(seed):
+            return self._encode(sequences, reads)
 
-def _padded_forward(model: Any, sequences: Rows, reads: Rows) -> Tensor:
-    """Any architecture, through its own forward pass, in groups of similar length."""
+    def _encode(self, sequences: Rows, reads: Rows) -> Tensor:
+        lengths = [len(ids) for ids in sequences]
+        with sdpa_kernel(_ATTENTION_KERNELS):
+            if not self.packs:
+                hidden = _padded_forward(self.model, sequences)
+            elif self._remembered:
+                hidden = run_layers(self.layers[len(self._frozen) - 1 :], self._after_frozen(sequences), lengths)
+            else:
+                hidden = run_layers(self.layers, embed(self.model, sequences), lengths)
+        rows = [start + at for start, read in zip(accumulate([0, *lengths[:-1]]), reads, strict=True) for at in read]
+        return hidden.index_select(0, torch.tensor(rows, dtype=torch.long, device=hidden.device))
+
+    def _after_frozen(self, sequences: Rows) -> Tensor:
+        keys = [tuple(ids) for ids in sequences]
+        known = {
+            key: self._remembered[key].to(self.model.device, self.model.dtype)
+            for key in keys
+            if key in self._remembered
+        }
+        if unknown := [key for key in keys if key not in known]:
+            lengths = [len(key) for key in unknown]
+            hidden = run_layers(self._frozen[1:], embed(self.model, unknown), lengths)
+            known.update(zip(unknown, torch.split(hidden, lengths), strict=True))
+        return torch.cat([known[key] for key in keys])
+
+
+def _padded_forward(model: Any, sequences: Rows) -> Tensor:
+    """Any architecture, through its own forward pass, in groups of similar length: [tokens, width]."""
     groups: dict[int, list[int]] = {}
     for index, ids in enumerate(sequences):
         groups.setdefault(len(ids).bit_length(), []).append(index)
@@ -118,6 +143,5 @@ def _padded_forward(model: Any, sequences: Rows, reads: Rows) -> Tensor:
         rows = [torch.tensor(sequences[index], device=model.device) for index in group]
         padded = nn.utils.rnn.pad_sequence(rows, True, getattr(model.config, "pad_token_id", None) or 0)
         mask = nn.utils.rnn.pad_sequence([torch.ones_like(row) for row in rows], True)
-        hidden = model(input_ids=padded, attention_mask=mask).last_hidden_state
-        vectors.update({index: row[list(reads[index])] for index, row in zip(group, hidden.unbind(), strict=True)})
-    return torch.cat([vectors[index] for index in range(len(sequences))])
+        vectors.update(zip(group, model(input_ids=padded, attention_mask=mask).last_hidden_state.unbind(), strict=True))
+    return torch.cat([vectors[index][: len(ids)] for index, ids in enumerate(sequences)])

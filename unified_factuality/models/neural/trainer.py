@@ -12,13 +12,13 @@ from typing import Literal, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.optim import AdamW
 
 from unified_factuality import progress
 from unified_factuality.errors import UserError
 from unified_factuality.models.neural.checkpoints import Checkpoints, Position
-from unified_factuality.models.neural.hardware import accelerator, device, predicting, seed_all
-from unified_factuality.models.neural.memory import reusing_memory
-from unified_factuality.models.neural.optimiser import Adam, sparse_word_gradients
+from unified_factuality.models.neural.hardware import autocast, device, predicting, seed_all, seeded, uses_bf16
+from unified_factuality.models.neural.text_encoder import TextEncoder
 from unified_factuality.models.protocol import Context
 from unified_factuality.text.fingerprints import short_hash
 
@@ -30,11 +30,11 @@ CHECKPOINT_SECONDS = 300.0
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are plain Adam at a constant rate.
+    """How to train. The defaults are plain Adam at a constant rate.
 
     `warmup` is a share of all steps; `linear` then falls to zero. `clip` bounds the gradient's norm, and `patience`
     stops after so many epochs without a better score (0: never). Weights outside the encoder learn `head_factor` times
-    as fast.
+    as fast. The last epoch ends with the mean of the weights over the last share `average` of all steps.
     """
 
     epochs: int
@@ -45,11 +45,13 @@ class Recipe:
     clip: float = 0.0
     head_factor: float = 1.0
     patience: int = 0
+    average: float = 0.0
 
     def __post_init__(self) -> None:
         for name in ("epochs", "weight_decay", "clip", "head_factor", "patience"):
             check_setting(name, getattr(self, name), 0)
         check_setting("warmup", self.warmup, 0, 0.99)
+        check_setting("average", self.average, 0, 1)
         if not 0 < self.lr < math.inf:
             raise UserError(f"the setting lr must be above 0, not {self.lr}")
 
@@ -103,15 +105,14 @@ def train(
     first = [
         (key, p.shape, p.requires_grad, p.detach().flatten()[:16].tolist()) for key, p in network.named_parameters()
     ]
-    key = short_hash(repr((name, recipe, context.seed, data, first)))
-    checkpoints = Checkpoints(context.workdir / f"checkpoints-{key}", network.to(device()))
-    adam = Adam(network, recipe.weight_decay, recipe.clip, recipe.head_factor)
-    at, state = checkpoints.resume()
-    adam.restore(state)
-    if state:
+    key = short_hash(repr((name, recipe, context.seed, data, first, uses_bf16())))
+    optimiser = optimiser_for(network.to(device()), recipe)
+    checkpoints = Checkpoints(context.workdir / f"checkpoints-{key}", network, optimiser)
+    at = checkpoints.resume()
+    if not at.done and at != Position():
         progress.say(f"{name}: resuming in epoch {at.epoch + 1}, after {at.step} of its steps")
 
-    with progress.bar(name, recipe.epochs) as advance, sparse_word_gradients(network), reusing_memory():
+    with progress.bar(name, recipe.epochs) as advance, seeded(context.seed):
         advance(at.epoch)
         while not at.done and at.epoch < recipe.epochs:
             steps = batches(random.Random(f"{context.seed}/{at.epoch}"))
@@ -121,29 +122,69 @@ def train(
             with _held_interrupt() as interrupted:
                 for batch in steps[at.step :]:
                     seed_all(int(short_hash(f"{context.seed}/{at.epoch}/{at.step}"), 16))
-                    take_step(adam, loss, batch, recipe.rate((at.epoch + (at.step + 0.5) / len(steps)) / recipe.epochs))
+                    share = (at.epoch + (at.step + 0.5) / len(steps)) / recipe.epochs
+                    take_step(optimiser, loss, batch, recipe.rate(share), recipe.clip)
+                    if share > 1 - recipe.average:
+                        _add_to_mean(optimiser, at)
                     at.step += 1
                     advance(1 / len(steps))
                     if interrupted.is_set() or time.monotonic() - saved > CHECKPOINT_SECONDS:
-                        checkpoints.save(at, adam.state)
+                        checkpoints.save(at)
                         saved = time.monotonic()
                     if interrupted.is_set():
                         break
+            if at.epoch + 1 == recipe.epochs:
+                _use_mean(optimiser)
             _end_epoch(network, recipe, validate, at, checkpoints)
-            checkpoints.save(at, {} if at.done else adam.state)
+            checkpoints.save(at)
     network.eval()
     return Outcome(at.best, tuple(at.scores))
 
 
-def take_step(adam: Adam, loss: Callable[[Batch], Tensor], batch: Batch, lr: float) -> None:
-    """One update. `train` runs it under `sparse_word_gradients` and `reusing_memory`, and so should a benchmark."""
-    with accelerator().autocast():
+def optimiser_for(network: nn.Module, recipe: Recipe) -> AdamW:
+    """Only matrices outside the embeddings decay. A group's `factor` multiplies the learning rate."""
+    tables = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
+    pretrained = {p for module in network.modules() if isinstance(module, TextEncoder) for p in module.parameters()}
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for weight in network.parameters():
+        factor = 1.0 if weight in pretrained else recipe.head_factor
+        decay = recipe.weight_decay if weight.ndim > 1 and weight not in tables else 0.0
+        groups.setdefault((factor, decay), []).append(weight)
+    settings = [{"params": group, "factor": factor, "weight_decay": decay} for (factor, decay), group in groups.items()]
+    return AdamW(settings, recipe.lr, fused=True)
+
+
+def take_step(optimiser: AdamW, loss: Callable[[Batch], Tensor], batch: Batch, lr: float, clip: float = 0) -> None:
+    """One update of the weights."""
+    with autocast():
         value = loss(batch)
     if not torch.isfinite(value):
         raise UserError(f"the training diverged: the loss became {value.item()}", hint="Lower --lr.")
-    if value.requires_grad:
-        accelerator().backward(value)
-        adam.step(lr)
+    if not value.requires_grad:
+        return
+    torch.autograd.backward(value)
+    if clip:
+        nn.utils.clip_grad_norm_([weight for group in optimiser.param_groups for weight in group["params"]], clip)
+    for group in optimiser.param_groups:
+        group["lr"] = lr * group["factor"]
+    optimiser.step()
+    optimiser.zero_grad()
+
+
+def _add_to_mean(optimiser: AdamW, at: Position) -> None:
+    """The mean is kept with the optimiser's state, and so in the checkpoints."""
+    at.averaged += 1
+    for weight, state in optimiser.state.items():
+        if "mean" in state:
+            state["mean"].lerp_(weight.detach(), 1 / at.averaged)
+        else:
+            state["mean"] = weight.detach().clone()
+
+
+def _use_mean(optimiser: AdamW) -> None:
+    for weight, state in optimiser.state.items():
+        if "mean" in state:
+            weight.detach().copy_(state["mean"])
 
 
 def _end_epoch(
