@@ -57,7 +57,7 @@ def timed(report: Report) -> Iterator[None]:
 def stock_annotator(model: Encoder, folder: Path, batch_size: int) -> Callable[[Sequence[Sentence]], Events]:
     """The same weights as a token classifier with two outputs. It is given the same spelling of each sentence."""
     head, network = for_raw_text(model.heads), model.network
-    dtype = torch.bfloat16 if hardware.accelerator().mixed_precision == "bf16" else torch.float32
+    dtype = torch.bfloat16 if hardware.uses_bf16() else torch.float32
     stock = AutoModelForTokenClassification.from_pretrained(folder / ENCODER, num_labels=2, dtype=dtype)
     stock.classifier.load_state_dict({"weight": network.shared + network.own[head], "bias": network.bias[head]})
     tokenizer = AutoTokenizer.from_pretrained(folder / ENCODER)
@@ -163,7 +163,7 @@ def train_stock(base: str, epochs: int, train: list[Document], validation: list[
             per_device_eval_batch_size=32,
             train_sampling_strategy="group_by_length",
             optim="adamw_torch_fused",
-            bf16=hardware.accelerator().mixed_precision == "bf16",
+            bf16=hardware.uses_bf16(),
             use_cpu=hardware.device().type == "cpu",
             save_strategy="no",
             report_to="none",
@@ -223,7 +223,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     else:
         report = training(given.encoder, given.layers, given.epochs, given.goal, given.sentences)
     setup = {"device": hardware.device().type, "threads": torch.get_num_threads()}
-    print(json.dumps(setup | {"mixed_precision": hardware.accelerator().mixed_precision} | report, indent=1))
+    print(json.dumps(setup | {"bf16": hardware.uses_bf16()} | report, indent=1))
 
 
 if __name__ == "__main__":
