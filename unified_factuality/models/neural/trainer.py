@@ -63,11 +63,14 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class History:
     """The epoch whose weights the network now has, from 1 (0: untrained), and each epoch's validation score."""
 
     epoch: int
     scores: tuple[float, ...]
+
+
+Outcome = History
 
 
 def check_setting(name: str, value: float, least: float, most: float = math.inf) -> None:
@@ -92,7 +95,7 @@ def train(
     context: Context,
     name: str = "training",
     data: str = "",
-) -> Outcome:
+) -> History:
     """Trains the network in place, on the device, and leaves it in evaluation mode with its best epoch's weights.
 
     `batches` gives one epoch's batches, of any type, and must take all its chance from its argument. `loss` may draw
@@ -138,7 +141,7 @@ def train(
             _end_epoch(network, recipe, validate, at, checkpoints)
             checkpoints.save(at)
     network.eval()
-    return Outcome(at.best, tuple(at.scores))
+    return History(at.best, tuple(at.scores))
 
 
 def optimiser_for(network: nn.Module, recipe: Recipe) -> AdamW:
