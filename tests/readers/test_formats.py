@@ -52,7 +52,8 @@ def test_factbank_takes_the_authors_view(sample, converted):
     documents = converted(sample("factbank"), "factbank")
     first, second = documents["INVENTED_SAMPLE_1"], documents["INVENTED_SAMPLE_2"]
     assert events(first) == [("said", 3), ("crack", 0), ("resumed", 3), ("shut down", 1)]
-    assert attributes(first.mentions[1])["source officials_AUTHOR"] == "CT-"
+    assert [(j.source, j.score) for j in first.mentions[1].judgements] == [((), 0), (("officials",), -3)]
+    assert first.mentions[0].judgements == ()
     assert "didn't" in first.sentences[0].tokens
     assert [s.id for s in first.sentences] == ["1", "2", "5"]
     assert events(second) == [("played", 3), ("played", -3), ("come", -2), ("left", 2)]
@@ -112,7 +113,7 @@ def test_dlef(sample, converted):
         (0, (3,), "CT-", "SP"), (1, (4,), "PS+", "CJ"), (1, (10,), "CT-", "SP"),
     ]  # fmt: skip
     assert (english["ED6"].label, english["ED6"].mentions) == ("Uu", ())
-    assert [s.text[-3:] for s in chinese["CD1"].sentences] == ["书馆.", "关闭。"]
+    assert [s.text[-3:] for s in chinese["CD1"].sentences] == ["书馆。", "关闭。"]
     assert (events(chinese["CD2"]), chinese["CD2"].sentences[1].tokens) == ([("洪水", 3)] * 2, ())
 
 

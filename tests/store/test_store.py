@@ -84,12 +84,12 @@ def test_the_same_input_gives_the_same_store_and_other_files_stay(store, tmp_pat
 
 def test_fewer_documents_need_replace(store, tmp_path):
     before = snapshot(store)
-    with pytest.raises(uf.UserError, match=r"(?s)4 documents in place of 11.*--replace"):
+    with pytest.raises(uf.UserError, match=r"(?s)7 of its 11 documents.*--replace"):
         uf.convert(tmp_path / "uw/test.conll", store)
     assert snapshot(store) == before
     uf.convert(tmp_path / "uw/test.conll", store, replace=True)
     assert list(datasets.load_dataset(str(store), "uw")) == ["test"]
-    with pytest.raises(uf.UserError, match="no test split"):
+    with pytest.raises(uf.UserError, match="its test split"):
         uf.convert(tmp_path / "uw/train.conll", store)
     assert "dlef_zh" in uf.Store(store).configs
 

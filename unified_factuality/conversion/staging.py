@@ -18,7 +18,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.readers.drafts import FaultyItem, Reading, ReadOptions
 from unified_factuality.readers.files import SAMPLE_MARK, File
 from unified_factuality.readers.formats import FIELDS, READERS
-from unified_factuality.schema.recipes import UNSTATED_LANGUAGE, Config, CorpusRecipe, Licence, Terms
+from unified_factuality.schema.recipes import UNSTATED_LANGUAGE, Config, CorpusRecipe, Licence, Terms, known_configs
 from unified_factuality.store import writing
 from unified_factuality.store.manifest import Input, Stored, digest_of
 
@@ -137,10 +137,11 @@ def _completed_recipe(config: str, spool: Spool) -> CorpusRecipe:
         recipe = replace(
             recipe, configs=recipe.configs | {config: replace(recipe.configs[config], language=spool.language)}
         )
-    licences = [origin.licence for origin in spool.reading.origins[config]]
-    if recipe.licence != Licence() or not licences:
-        licences.insert(0, recipe.licence)
-    return replace(recipe, licence=max(licences, key=lambda licence: get_args(Terms).index(licence.terms)))
+    licences = {recipe.licence, *(origin.licence for origin in spool.reading.origins[config])} - {Licence()}
+    if config in known_configs():
+        licences.add(recipe.licence)
+    by_strictness = sorted(licences, key=lambda licence: (get_args(Terms).index(licence.terms), repr(licence)))
+    return replace(recipe, licence=by_strictness[-1]) if licences else recipe
 
 
 def _input(file: File) -> Input:

@@ -61,18 +61,22 @@ def _document(root: xml.Element, file: File, reading: Reading) -> ReadDocument:
 
     labelled, incomplete = [], set[int]()
     for mention in root.iter("EVENT_MENTION"):
-        anchors = set()
+        anchors, unknown = set(), []
         for anchor in mention.iter("token_anchor"):
-            if (place := places.get(anchor.get("t_id"))) is None:
-                raise UserError(f"no token has the t_id {anchor.get('t_id')!r}", file.path, anchor.sourceline)
-            anchors.add((order[place[0]], place[1]))
+            if place := places.get(anchor.get("t_id")):
+                anchors.add((order[place[0]], place[1]))
+            else:
+                unknown.append(anchor)
         values = [mention.get(facet, "").strip() for facet in _FACETS]
-        if all(values) and anchors:
+        if unknown:
+            draft.faulty(f"no token has the t_id {unknown[0].get('t_id')!r}", unknown[0].sourceline)
+        elif all(values) and anchors:
             labelled.append((sorted(anchors), " ".join(values), mention))
+            continue
         else:
             partly = "only some of polarity, certainty and time" if any(values) else "no polarity, certainty or time"
             draft.leave_out("no token" if all(values) else partly)
-            incomplete.update(sentence for sentence, _ in anchors)
+        incomplete.update(sentence for sentence, _ in anchors)
 
     for index, (name, tokens) in enumerate(sentences.items()):
         annotated = name.isdecimal() and float(name) <= cat_conll.LAST_ANNOTATED_SENTENCE and index not in incomplete

@@ -21,22 +21,25 @@ def recognises(file: File) -> bool:
     return file.suffix == ".conll" or bool(_FIRST_ROW.match(file.head))
 
 
-def blocks(path: Path) -> Iterator[Block]:
+def blocks(path: Path, encoding: str | None = None) -> Iterator[Block]:
+    return (_checked(block, path) for block in _unchecked_blocks(path, encoding))
+
+
+def _unchecked_blocks(path: Path, encoding: str | None) -> Iterator[Block]:
     block: Block = []
-    for line, text in lines(path):
+    for line, text in lines(path, encoding=encoding):
         if not (text := text.strip()):
             if block:
-                yield _checked(block, path)
+                yield block
             block = []
         elif text[0] != "#":
             cells = text.split("\t")
             block.append((line, [cell.strip() for cell in cells] if " " in text else cells))
             if len(block) > limits.SENTENCE_CHARACTERS:
-                raise UserError(
-                    f"a sentence is past the limit of {limits.SENTENCE_CHARACTERS:,} characters", path, line
-                )
+                cause = f"a sentence is past the limit of {limits.SENTENCE_CHARACTERS:,} characters"
+                raise UserError(cause, path, line)
     if block:
-        yield _checked(block, path)
+        yield block
 
 
 def _checked(block: Block, path: Path) -> Block:
@@ -51,14 +54,20 @@ def _checked(block: Block, path: Path) -> Block:
 def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     for file in files:
         split, width = reading.split(file), 0
-        for index, block in enumerate(blocks(file.path)):
-            width = width or len(block[0][1])
-            draft = Draft(reading, str(index), file, block[0][0], split=split)
-            draft.sentences.append(_sentence(block, width, file, reading.recipe.exhaustive))
-            for token, (line, cells) in enumerate(block):
-                if cells[2] != "_":
-                    draft.mention(str(token), 0, cells[2], line, tokens=[token])
-            yield draft.finish(numbered=True)
+        for index, block in enumerate(_unchecked_blocks(file.path, reading.options.encoding)):
+            events = [(token, line, cells[2]) for token, (line, cells) in enumerate(block) if _is_event(cells)]
+            with reading.item(file, mentions=len(events)):
+                _checked(block, file.path)
+                width = width or len(block[0][1])
+                draft = Draft(reading, str(index), file, block[0][0], split=split)
+                draft.sentences.append(_sentence(block, width, file, reading.recipe.exhaustive))
+                for token, line, score in events:
+                    draft.mention(str(token), 0, score, line, tokens=[token])
+                yield draft.finish(numbered=True)
+
+
+def _is_event(cells: list[str]) -> bool:
+    return len(cells) > 2 and cells[2] != "_"
 
 
 def _sentence(block: Block, width: int, file: File, exhaustive: bool) -> Sentence:
@@ -68,7 +77,8 @@ def _sentence(block: Block, width: int, file: File, exhaustive: bool) -> Sentenc
         if "" in cells:
             raise UserError(f"column {cells.index('') + 1} is empty", file.path, line)
     _, tokens, _, *rest = zip(*[cells for _, cells in block], strict=True)
-    pos, heads, relations, lemmas = [() if set(column) == {"_"} else column for column in [*rest, *[()] * 4][:4]]
+    columns = [() if set(column) == {"_"} else column for column in rest]
+    pos, heads, relations, lemmas = [*columns, (), (), (), ()][:4]
     for (line, _), head in zip(block, heads, strict=False):
         if not (head.isdecimal() and float(head) < len(block)):
             raise UserError(f"the head {head!r} is not the index of a token in its sentence", file.path, line)

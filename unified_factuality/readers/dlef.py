@@ -1,7 +1,8 @@
 """DLEF 1.0: XML documents whose sentences hold their triggers as <event> elements."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 
 from unified_factuality.errors import UserError
 from unified_factuality.readers import xml
@@ -27,24 +28,31 @@ def recognises(file: File) -> bool:
     return file.suffix == ".xml" and LABEL.encode() in head and not states_event
 
 
-def language_of(native_id: str) -> str | None:
+def language_in_id(native_id: str) -> str | None:
     found = _ID.match(native_id)
     return {"E": "en", "C": "zh"}[found[1]] if found else None
 
 
-def clean(text: str) -> str:
+def clean(text: str, language: str = "en") -> str:
     """Without paragraph marks, whose full stop stays only where the sentence has none."""
     text, *rests = " ".join(text.split()).split("-EOP-")
     for rest in rests:
         text, bare = text.rstrip(), rest.lstrip()
-        if bare[:1] in _FULL_STOPS and text.rstrip(_AFTER_STOP)[-1:] in _STOPS:
-            rest = bare[1:]
+        if bare[:1] in _FULL_STOPS:
+            if text.rstrip(_AFTER_STOP)[-1:] in _STOPS:
+                rest = bare[1:]
+            elif language == "zh":
+                rest = "。" + bare[1:]
         text = (text + rest).strip()
     return text
 
 
 def document_elements(
-    file: File, is_document: Callable[[xml.Element], bool], wanted: str, sentence_tag: str = "sentence"
+    file: File,
+    reading: Reading,
+    is_document: Callable[[xml.Element], bool],
+    wanted: str,
+    sentence_tag: str = "sentence",
 ) -> Iterator[tuple[xml.Element, list[xml.Element]]]:
     """Each document, at whatever depth and under whatever name, with its sentences."""
     sentences: list[xml.Element] = []
@@ -53,21 +61,34 @@ def document_elements(
             sentences.append(element)
         elif is_document(element):
             if sentences and element not in sentences[0].iterancestors():
-                break
+                own = list(element.iter(sentence_tag))
+                _report_strays(sentences[: len(sentences) - len(own)], file, reading, wanted)
+                sentences = own
             yield element, sentences
             sentences = []
             xml.release(element)
-    if sentences:
-        parent = sentences[0].getparent()
-        parent = sentences[0] if parent is None else parent
+    _report_strays(sentences, file, reading, wanted)
+
+
+def _report_strays(sentences: list[xml.Element], file: File, reading: Reading, wanted: str) -> None:
+    """Sentences that are in no document with a label."""
+    for parent, group in groupby(sentences, lambda sentence: next(sentence.iterancestors(), sentence)):
         found = ", ".join(dict.fromkeys([*parent.attrib, *(child.tag for child in parent)]))
-        raise UserError(f"<{parent.tag}> has no {wanted}; its fields are {found}", file.path, parent.sourceline)
+        error = UserError(f"<{parent.tag}> has no {wanted}; its fields are {found}", file.path, parent.sourceline)
+        reading.faulty(error, file, mentions=_count_events(group))
+
+
+def _count_events(elements: Iterable[xml.Element]) -> int:
+    return sum(len(element.findall(f".//*[@{_MENTION_LABEL}]")) for element in elements)
 
 
 def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     for file in files:
-        for element, sentences in document_elements(file, lambda found: found.get(LABEL) is not None, LABEL):
-            yield _document(element, sentences, file, reading)
+        for element, sentences in document_elements(file, reading, lambda found: LABEL in found.attrib, LABEL):
+            try:
+                yield _document(element, sentences, file, reading)
+            except UserError as error:
+                reading.faulty(error, file, mentions=_count_events(sentences))
 
 
 def _document(element: xml.Element, sentences: list[xml.Element], file: File, reading: Reading) -> ReadDocument:
@@ -77,11 +98,11 @@ def _document(element: xml.Element, sentences: list[xml.Element], file: File, re
         raise UserError("the document has an event outside its sentences", file.path, line, hint)
     if not sentences:
         raise UserError("the document has no <sentence>", file.path, line)
-    draft = Draft(reading, native_id, file, line, language=language_of(native_id), label=element.get(LABEL))
-    spaced = reading.recipe.configs[draft.config].language != "zh"
+    draft = Draft(reading, native_id, file, line, language=language_in_id(native_id), label=element.get(LABEL))
+    spaced = draft.language != "zh"
     for position, sentence in enumerate(sentences):
         events: list[xml.Element] = []
-        text = clean(_marked(sentence, events) if len(sentence) else sentence.text or "")
+        text = clean(_marked(sentence, events) if len(sentence) else sentence.text or "", draft.language)
         if events:
             text, spans = _unmarked(text)
         elif not text:
@@ -110,7 +131,8 @@ def _marked(element: xml.Element, events: list[xml.Element]) -> str:
             events.append(child)
         inner = _marked(child, events) if len(child) else child.text or ""
         if is_event:
-            inner = f"{' ' * inner[:1].isspace()}{_OPEN}{inner.strip()}{_CLOSE}{' ' * inner[-1:].isspace()}"
+            word = inner.strip()  # white space stays outside the marks
+            inner = inner.replace(word, f"{_OPEN}{word}{_CLOSE}", 1)
         text += inner + (child.tail or "")
     return text
 

@@ -154,13 +154,13 @@ class Reading:
             self.faulty(error, file, mentions=mentions, config=config)
 
     def config(self, file: File, language: str | None = None, variant: str | None = None) -> str | None:
-        """The config for a document. Its language is its own, else the user's, a pinned file's or its path's."""
+        """The config for a document: a pinned file's, else by its own language, the user's, or one in its path."""
         configs = {c.language: name for name, c in self.recipe.configs.items() if c.variant == variant}
         if len(configs) < 2:
             return next(iter(configs.values()), None)
-        language = language or self.options.language
-        if not language and (pin := self.pin(file)):
+        if pin := self.pin(file):
             return pin.config
+        language = language or self.options.language
         names = [language] if language else [w for name in (file.path.stem, *file.folders[:2]) for w in words(name)]
         for name in names:
             with suppress(UserError):  # most words of a path are no language
@@ -206,9 +206,9 @@ class Draft:
         self.id = f"{config}/{split}/{native_id}" if split else f"{config}/{native_id}"
         self.sentences: list[Sentence] = []
         self._reading, self._native_id, self._file, self._line, self._split = reading, native_id, file, line, split
-        self._language = reading.recipe.configs[config].language
+        self.language = reading.recipe.configs[config].language
         if language and len(reading.recipe.configs) == 1:
-            self._language = language
+            self.language = language
         self._value = (None, None, None) if label is None else reading.value(label, file, line)
         self._mentions: list[Mention] = []
         self._lines: list[int | None] = []
@@ -286,7 +286,7 @@ class Draft:
     def finish(
         self, event: str | None = None, numbered: bool = False, evidence: Iterable[Evidence] = ()
     ) -> ReadDocument:
-        header = self.id, self._native_id, self._reading.recipe.corpus, self._language
+        header = self.id, self._native_id, self._reading.recipe.corpus, self.language
         content = tuple(self.sentences), tuple(self._mentions), event
         document = Document(*header, *content, *self._value, evidence=tuple(evidence))
         return ReadDocument(document, self._split, self._file, self._line, self._lines, numbered)

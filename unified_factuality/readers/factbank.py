@@ -9,7 +9,7 @@ from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.factbank_tables import Fact, Tagged, Token, table
 from unified_factuality.readers.files import File
 from unified_factuality.readers.grouping import grouped
-from unified_factuality.schema.records import Sentence, Split
+from unified_factuality.schema.records import Judgement, Sentence, Split
 from unified_factuality.text.fingerprints import fingerprint
 
 SUFFIXES = ()
@@ -48,7 +48,7 @@ def _facts(file: File, reading: Reading) -> tuple[Facts, Counter[str]]:
     """Rows with their values in standard spelling, or empty where they have none."""
     facts: Facts = defaultdict(lambda: defaultdict(list))
     values: Counter[str] = Counter()
-    for fact in table(file, Fact):
+    for fact in table(file, Fact, reading.options.encoding):
         value = "" if fact.value.upper() in ("", "NA") else reading.value(fact.value, file, fact.line)[2]
         values[f"rows of all sources {value or 'without a value'}"] += 1
         facts[fact.file][fact.sentence, fact.event].append(fact._replace(value=value))
@@ -58,9 +58,12 @@ def _facts(file: File, reading: Reading) -> tuple[Facts, Counter[str]]:
 def _by_author(
     facts: Facts, facts_file: File, tokens_file: File, tags_file: File | None, reading: Reading
 ) -> Iterator[ReadDocument]:
-    tags = table(tags_file, Tagged) if tags_file else ()
+    encoding = reading.options.encoding
+    tags = table(tags_file, Tagged, encoding) if tags_file else ()
     unread = dict(facts)
-    for name, rows in grouped((row.file, row) for row in chain[Token | Tagged](table(tokens_file, Token), tags)):
+    for name, rows in grouped(
+        (row.file, row) for row in chain[Token | Tagged](table(tokens_file, Token, encoding), tags)
+    ):
         tokens = sorted((row for row in rows if isinstance(row, Token)), key=lambda row: (row.sentence, row.position))
         if not tokens:
             raise UserError(f"{name} has no tokens in {_TOKENS}", (tags_file or tokens_file).path, rows[0].line)
@@ -69,18 +72,18 @@ def _by_author(
         events = dict(unread.pop(name, {}))
         if not events and any(token.event for token in tokens):  # the 2017 variant would call them all Uu
             raise UserError(f"{name} has events, but no row here", facts_file.path, hint="Is the table cut off?")
-        for number, run in groupby(tokens, lambda token: token.sentence):
-            _sentence(draft, list(run), events, pos, facts_file, tokens_file, str(number))
-        _refuse_unplaced(events, facts_file)
+        for _, run in groupby(tokens, lambda token: token.sentence):
+            _sentence(draft, list(run), events, pos, facts_file, tokens_file, reading)
+        _report_unplaced(events, facts_file, reading)
         yield draft.finish()
     for events in unread.values():
-        _refuse_unplaced(events, facts_file)
+        _report_unplaced(events, facts_file, reading)
 
 
-def _refuse_unplaced(events: dict[tuple[int, str], list[Fact]], file: File) -> None:
+def _report_unplaced(events: dict[tuple[int, str], list[Fact]], file: File, reading: Reading) -> None:
     for fact, *_ in events.values():
         cause = f"the event {fact.event} ({fact.word!r}) is not in sentence {fact.sentence} of {fact.file} in {_TOKENS}"
-        raise UserError(cause, file.path, fact.line)
+        reading.faulty(UserError(cause, file.path, fact.line), file, config=reading.config(file))
 
 
 def _sentence(
@@ -90,7 +93,7 @@ def _sentence(
     pos: dict[tuple[int, int, str], str],
     facts_file: File,
     tokens_file: File,
-    name: str,
+    reading: Reading,
 ) -> None:
     """Adds a sentence and its mentions, and takes their rows out of `events`."""
     tokens: list[Token] = []
@@ -109,30 +112,54 @@ def _sentence(
     for event, at in places.items():
         found = events.pop((rows[0].sentence, event), [])
         words = " ".join(texts[index] for index in at)
-        for fact in found:
-            shorter, longer = sorted((fingerprint(fact.word), fingerprint(words)), key=len)
-            if not longer.startswith(shorter):
-                raise UserError(
-                    f"the event {event} is {words!r} in {_TOKENS}, not {fact.word!r}", facts_file.path, fact.line
-                )
-        views = _author_views(draft, found)
-        exhaustive &= bool(views)
+        if wrong := [fact for fact in found if not _one_begins_the_other(fact.word, words)]:
+            draft.faulty(f"the event {event} is {words!r} in {_TOKENS}, not {wrong[0].word!r}", wrong[0].line)
+            views = []
+        else:
+            views = _author_views(draft, found)
+        if not views:
+            exhaustive = False
         mentions += [(mention_id, fact, list(at), found) for mention_id, fact in views]
     tags = tuple(pos.get((token.sentence, token.position, token.text), "") for token in tokens)
-    draft.sentences.append(Sentence(name, " ".join(texts), texts, pos=tags if all(tags) else (), exhaustive=exhaustive))
+    draft.sentences.append(
+        Sentence(str(rows[0].sentence), " ".join(texts), texts, pos=tags if all(tags) else (), exhaustive=exhaustive)
+    )
     for mention_id, fact, indices, found in mentions:
         same = [other for other in found if mention_id == fact.event or other.instance == fact.instance]
         rest = [("instance", instance) for instance in dict.fromkeys(other.instance for other in same)]
-        rest += [(f"source {other.source}", other.value) for other in same if other.source != "AUTHOR" and other.value]
         index = len(draft.sentences) - 1
-        draft.mention(mention_id, index, fact.value, fact.line, tokens=indices, attributes=rest)
+        draft.mention(
+            mention_id,
+            index,
+            fact.value,
+            fact.line,
+            tokens=indices,
+            attributes=rest,
+            judgements=_judgements(fact, same, facts_file, reading),
+        )
+
+
+def _one_begins_the_other(first: str, second: str) -> bool:
+    shorter, longer = sorted((fingerprint(first), fingerprint(second)), key=len)
+    return longer.startswith(shorter)
+
+
+def _judgements(author: Fact, facts: list[Fact], file: File, reading: Reading) -> list[Judgement]:
+    """The author's and the nested sources'. FactBank names a chain from the inside out: `he_officials_AUTHOR`."""
+    judgements = [reading.judgement(author.value, file, author.line)]
+    for fact in facts:
+        if fact.source != "AUTHOR" and fact.value:
+            chain_of_sources = fact.source.removesuffix("_AUTHOR").split("_")[::-1]
+            judgements.append(reading.judgement(fact.value, file, fact.line, source=chain_of_sources))
+    return list(dict.fromkeys(judgements)) if len(judgements) > 1 else []
 
 
 def _author_views(draft: Draft, facts: list[Fact]) -> list[tuple[str, Fact]]:
     """One row where the author's rows for an event agree, else one per instance."""
     authors = [fact for fact in facts if fact.source == "AUTHOR"]
     valued = [fact for fact in authors if fact.value]
-    draft.leave_out("no row by the author", not authors)
+    if not authors:
+        draft.leave_out("no row by the author")
     draft.leave_out("the author's value is empty or NA", len(authors) - len(valued))
     groups: defaultdict[str, list[Fact]] = defaultdict(list)
     agree = len({fact.value for fact in valued}) == 1
@@ -154,7 +181,8 @@ def _as_in_2017(facts: Facts, tokens_file: File, reading: Reading) -> Iterator[R
 
     def runs() -> Iterator[tuple[list[Token], str | None]]:
         """Each run of one sentence id, and why it is dropped, if it is."""
-        found = (list(run) for _, run in groupby(table(tokens_file, Token), lambda token: token.sentence))
+        tokens = table(tokens_file, Token, reading.options.encoding)
+        found = (list(run) for _, run in groupby(tokens, lambda token: token.sentence))
         for run, following in pairwise(chain(found, [[]])):
             short = "in a sentence of three tokens or fewer" if len(run) <= 3 else None
             yield run, short if following else "in the table's last sentence"
@@ -172,7 +200,8 @@ def _as_in_2017(facts: Facts, tokens_file: File, reading: Reading) -> Iterator[R
         split: Split = "train" if rank < train else "validation" if rank < train + validation else "test"
         native_id = f"{run[0].file.removesuffix('.tml')}.{run[0].sentence}"
         repeats[native_id] += 1
-        native_id += f".{repeats[native_id]}" * (repeats[native_id] > 1)  # its rows are not all together
+        if repeats[native_id] > 1:  # its rows are not all together
+            native_id += f".{repeats[native_id]}"
         draft = Draft(reading, native_id, tokens_file, run[0].line, variant="2017", split=split)
         texts = tuple(token.text for token in run)
         draft.sentences.append(Sentence(str(run[0].sentence), " ".join(texts), texts))

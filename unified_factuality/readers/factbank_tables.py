@@ -52,11 +52,11 @@ _FIELD = r" *+(?:'((?:[^'\\]++|\\.)*+)'|([^|']*+)) *+"
 _ESCAPE = re.compile(r"\\(['\"\\])")
 
 
-def table(file: File, kind: type[Row]) -> Iterator[Row]:
+def table(file: File, kind: type[Row], encoding: str | None) -> Iterator[Row]:
     names = kind._fields[1:]
     pattern = re.compile(r"\|\|\|".join([_FIELD] * len(names)))
     integers = [at for at, name in enumerate(names) if kind.__annotations__[name] is int]
-    for line, text in lines(file.path):
+    for line, text in lines(file.path, encoding=encoding):
         if not (text := text.strip()):
             continue
         if not (match := pattern.fullmatch(text)):

@@ -12,7 +12,7 @@ from unified_factuality.readers.files import File
 from unified_factuality.schema.records import Evidence, Sentence
 from unified_factuality.schema.spans import token_spans
 from unified_factuality.text.fingerprints import fingerprint
-from unified_factuality.textfiles import json_lines
+from unified_factuality.textfiles import lines
 
 SUFFIXES = (".jsonl",)
 
@@ -55,12 +55,14 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
             reading.passed_over.append(file)  # its labels are not released
             continue
         split = reading.split(file)
-        for line, row in json_lines(file.path, reading.options.encoding):
-            with reading.item(file, mentions=0):
+        for line, text in lines(file.path, encoding=reading.options.encoding):
+            if text.isspace():
+                continue
+            with reading.item(file, mentions=text.count('"factuality"')):
                 try:
-                    document = msgspec.convert(row, _Document, strict=False)
-                except msgspec.ValidationError as error:
-                    raise UserError(str(error), file.path, line) from error
+                    document = msgspec.json.decode(text, type=_Document, strict=False)
+                except (msgspec.DecodeError, RecursionError) as error:
+                    raise UserError(f"the line is not a document: {error}", file.path, line) from error
                 draft = Draft(reading, str(document.id), file, line, split=split)
                 _add_sentences(draft, document, reading.recipe.exhaustive)
                 _add_mentions(draft, document, line)

@@ -73,6 +73,6 @@ def name_classes(row: dict[str, Any]) -> dict[str, Any]:
     judgements = [judgement for mention in mentions for judgement in mention.get("judgements", ())]
     for labelled in (row, *mentions, *judgements):
         for field, names in CLASSES.items():
-            if type(labelled.get(field)) is int:
+            if type(labelled.get(field)) is int and labelled[field] >= 0:
                 labelled[field] = names[labelled[field]]
     return row

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from unified_factuality.errors import UserError
 from unified_factuality.paths import shipped
 from unified_factuality.schema.labels import LABEL_SCORES, Label, Score
-from unified_factuality.schema.records import Split
+from unified_factuality.schema.records import Document, Split
 from unified_factuality.textfiles import lines
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)", max_length=64)]
@@ -42,6 +42,12 @@ class Origin(TomlTable, frozen=True):
 
     licence: Licence = Licence()
     sample: bool = False
+
+
+class ExportedDocument(Document, frozen=True):
+    """A line of a JSON Lines export."""
+
+    origin: Origin | None = None
 
 
 class Mapping(TomlTable, frozen=True):

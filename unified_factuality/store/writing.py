@@ -15,6 +15,7 @@ from unified_factuality.schema.versions import FORMAT_VERSION, digest_line
 from unified_factuality.store import card, manifest, parquet
 from unified_factuality.store.manifest import Shard, Stored
 from unified_factuality.store.reading import Store
+from unified_factuality.text.fingerprints import fingerprint
 
 _LOCK = "data/.lock"
 _DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.partial")
@@ -55,7 +56,7 @@ def commit(folder: Path, new: dict[str, Stored], staging: Path, replace: bool = 
         store = Store(folder)
         check_writable(store)
         if not replace:
-            _refuse_loss(store, new)
+            _refuse_loss(store, new, staging)
         if store.committed_pending():
             (folder / manifest.PENDING).replace(folder / manifest.MANIFEST)
         configs = store.configs | new
@@ -74,17 +75,47 @@ def commit(folder: Path, new: dict[str, Stored], staging: Path, replace: bool = 
             _tidy(Store(folder))
 
 
-def _refuse_loss(store: Store, new: dict[str, Stored]) -> None:
-    for name in new.keys() & store.configs.keys():
+def _refuse_loss(store: Store, new: dict[str, Stored], staging: Path) -> None:
+    for name in sorted(new.keys() & store.configs.keys()):
         before, after = store.configs[name], new[name]
-        losses = [f"no {split} split" for split in before.shards if split not in after.shards]
-        if after.counts["documents"] < before.counts["documents"]:
-            losses.insert(0, f"{after.counts['documents']:,} documents in place of {before.counts['documents']:,}")
+        if before.sample and not after.sample:
+            continue
+        losses = [f"its {split} split" for split in before.shards if split not in after.shards]
         if after.sample and not before.sample:
-            losses.append("an invented sample in place of the corpus")
+            losses = ["its corpus, for an invented sample"]
+        elif before.digest != after.digest and (lost := _lost_documents(store, before, after, staging)):
+            ids = ", ".join(lost[:3]) + (", ..." if len(lost) > 3 else "")
+            losses.insert(0, f"all or part of {len(lost):,} of its {before.counts['documents']:,} documents ({ids})")
         if losses:
-            hint = "Pass --replace if you mean it, or choose another folder with -o."
-            raise UserError(f"this would leave {name} with {', '.join(losses)}", store.folder, hint=hint)
+            hint = "To keep both, give the old and the new files in one call. Pass --replace if you mean it."
+            raise UserError(f"{name} would lose {' and '.join(losses)}", store.folder, hint=hint)
+
+
+def _lost_documents(store: Store, before: Stored, after: Stored, staging: Path) -> list[str]:
+    """The stored documents with a sentence that the new ones lack, or with mentions of which none is left.
+
+    Texts are compared, not ids: the ids of a table's documents may only count its rows.
+    """
+    texts, triggers = set[int](), set[int]()
+    for shard in after.shards.values():
+        for document in parquet.read(staging / shard.path):
+            its_texts, its_triggers = _content(document)
+            texts |= its_texts
+            triggers |= its_triggers
+    lost = []
+    for shard in filter(store.is_intact, before.shards.values()):  # a damaged file is lost already
+        for document in parquet.read(store.folder / shard.path):
+            its_texts, its_triggers = _content(document)
+            if not its_texts <= texts or (its_triggers and its_triggers.isdisjoint(triggers)):
+                lost.append(document.id)
+    return lost
+
+
+def _content(document: Document) -> tuple[set[int], set[int]]:
+    """Hashes of a document's texts, and of its triggers with their sentences."""
+    sentences = [fingerprint(sentence.text) for sentence in document.sentences]
+    texts = {hash(text) for text in (*sentences, fingerprint(document.event or "")) if text}
+    return texts, {hash((sentences[mention.sentence], fingerprint(mention.text))) for mention in document.mentions}
 
 
 def _tidy(store: Store) -> None:

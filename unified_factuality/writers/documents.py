@@ -4,10 +4,22 @@ from collections.abc import Sequence
 
 import msgspec
 
+from unified_factuality.schema.recipes import ExportedDocument, Licence, Origin, known_configs
 from unified_factuality.schema.records import Document
+from unified_factuality.store.manifest import Stored
 
 
-def jsonl_bytes(documents: Sequence[Document]) -> bytes:
+def origin_of(config: str, stored: Stored) -> Origin | None:
+    """What a reader could not tell from the name of the config. None for most real corpora."""
+    is_ours = config in known_configs() and known_configs()[config].licence.terms == stored.recipe.licence.terms
+    origin = Origin(Licence() if is_ours else stored.recipe.licence, stored.sample)
+    return None if origin == Origin() else origin
+
+
+def jsonl_bytes(documents: Sequence[Document], origin: Origin | None = None) -> bytes:
+    """Every line holds the `origin`, so that it survives when the file is cut or shuffled."""
+    if origin:
+        documents = [ExportedDocument(**msgspec.structs.asdict(document), origin=origin) for document in documents]
     lines = msgspec.json.Encoder().encode_lines(documents)
     for separator in "\x85\u2028\u2029":  # JSON allows them bare, but `str.splitlines` cuts there
         lines = lines.replace(separator.encode(), rb"\u%04x" % ord(separator))
