@@ -1,11 +1,9 @@
-"""Lines, JSON Lines, tables and numbers as people and spreadsheets save them."""
+"""Lines, JSON Lines, numbers and column names as people and spreadsheets save them."""
 
 import codecs
-import csv
 import math
 import re
-from collections.abc import Callable, Collection, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,11 +12,8 @@ import msgspec
 from unified_factuality import limits
 from unified_factuality.errors import UserError
 
-Row = tuple[int, dict[str, Any]]  # the line that it starts on, and its values by `field_name`
-
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 _SIGNS = str.maketrans("−–－＋．", "---+.")
-_HEADER_WITHIN = 50
 _BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _COMMON_ENCODINGS = "cp1252 (Windows, Western Europe), mac_roman, gb18030 or big5 (Chinese), shift_jis"
 
@@ -88,57 +83,3 @@ def field_name(name: str) -> str:
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
-
-
-def rows(path: Path, is_header: Callable[[Collection[str]], bool], wanted: str) -> Iterator[Row]:
-    """The rows of JSON Lines, or of a table under the first line that `is_header`. Blank values are left out."""
-    first = next((line for _, line in lines(path) if line.strip()), "")
-    if first.lstrip().startswith("{"):
-        found = ((line, {field_name(key): value for key, value in row.items()}) for line, row in json_lines(path))
-    else:
-        found = (row for row in _table(path, is_header, wanted))
-    for line, row in found:
-        if filled := {key: value for key, value in row.items() if not is_blank(value)}:
-            yield line, filled
-
-
-def _table(path: Path, is_header: Callable[[Collection[str]], bool], wanted: str) -> Iterator[Row]:
-    text = (line for _, line in lines(path, newline=""))
-    top = list(islice(text, _HEADER_WITHIN))
-    candidates = (
-        (at, separator, [field_name(cell) for cell in next(csv.reader([line], delimiter=separator), [])])
-        for at, line in enumerate(top)
-        for separator in "\t;,|"
-    )
-    at, separator, header = next((found for found in candidates if is_header(found[2])), (0, "", []))
-    if not header:
-        seen = next((line.strip()[:200] for line in top if line.strip()), "")
-        raise UserError(f"found no header with {wanted}; the file begins {seen!r}", path)
-    if repeated := [name for name in header if name and header.count(name) > 1]:
-        raise UserError(f"the header has the column {repeated[0]!r} twice", path, at + 1)
-
-    def cells_of(quoting: Any) -> Iterator[tuple[int, list[str]]]:
-        body = (line for _, line in islice(lines(path, newline=""), at + 1, None))
-        spaced = separator != "\t"
-        reader = csv.reader(body, delimiter=separator, strict=True, quoting=quoting, skipinitialspace=spaced)
-        line = at + 2
-        try:
-            for cells in reader:
-                yield line, cells
-                line = at + 2 + reader.line_num
-        except csv.Error as error:
-            raise UserError(f"the row's quotation marks do not pair up ({error})", path, line) from error
-
-    quoting: Any = csv.QUOTE_MINIMAL
-    if separator == "\t":  # spreadsheets quote the cells of a TSV; scripts mostly do not
-        try:
-            if any("\t" in cell for _, cells in cells_of(quoting) for cell in cells):
-                quoting = csv.QUOTE_NONE
-        except UserError:
-            quoting = csv.QUOTE_NONE
-    for line, cells in cells_of(quoting):
-        if any(cell.strip() for cell in cells[len(header) :]):
-            hint = f"A cell that holds {separator!r} must be in quotation marks."
-            raise UserError(f"the row has {len(cells)} cells, and the header {len(header)}", path, line, hint)
-        if [field_name(cell) for cell in cells[: len(header)]] != header:  # pasted tables repeat it
-            yield line, {name: cell for name, cell in zip(header, cells, strict=False) if name}
