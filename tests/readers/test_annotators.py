@@ -88,6 +88,7 @@ def test_missing_and_repeated_ratings(tmp_path):
         (WIDE.replace("1,2,1", ",,"), {}, "line 2: the row has neither a score nor a label"),
         (WIDE.replace("1,2,1", "1,5,1"), {}, "line 2: the score 5 is outside"),
         (WIDE, {"score": "ann1,ann9"}, "ann1,ann2,ann3"),
+        (WIDE.replace("ann", "label_").replace("-", ""), {}, "may be scores from -3 to 3 or class indices"),
         (LONG, {"annotator": "who"}, "lacks the column 'who'"),
     ],
 )

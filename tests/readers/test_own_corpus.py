@@ -196,6 +196,19 @@ def test_numbers_in_the_label_column(own, tmp_path, converted):
     assert scores(converted(tmp_path / "n.jsonl", "mine", recipe=tmp_path / "r.toml")) == [3, -3]
 
 
+def test_a_sentence_that_loses_a_row_is_not_exhaustive(tmp_path, converted):
+    (tmp_path / "r.toml").write_text('corpus="mine"\nformat="table"\nexhaustive=true\n[configs.mine]\n')
+    (tmp_path / "n.csv").write_text("text,trigger,score\nWe ran and sat.,ran,3\nWe ran and sat.,sit,3\nWe ate.,ate,3\n")
+    documents = converted(tmp_path / "n.csv", "mine", recipe=tmp_path / "r.toml", skip_faulty=True)
+    assert {key: document.sentences[0].exhaustive for key, document in documents.items()} == {"0": False, "1": True}
+
+
+def test_a_saved_frame_of_mentions(own, sample_store):
+    frame = uf.mentions(uf.load_dataset("unified_factuality", "uw", data=sample_store))
+    mentions = [mention for document in own(frame.to_csv()).values() for mention in document.mentions]
+    assert sorted((m.text, m.score) for m in mentions) == sorted(zip(frame["text"], frame["score"], strict=True))
+
+
 def test_a_table_has_its_own_language(own):
     def languages(*rows, header="text,trigger,score"):
         return [d.language for _, d in sorted(own("\n".join([header, *rows])).items())]

@@ -76,7 +76,7 @@ def _foreign_format(file: File) -> UserError | None:
         cause = "this is CoNLL-U, which has words and parses but no events and no factuality values"
         hint = "Give a table with text, trigger and score, or label its text with `uf annotate`."
         return UserError(cause, file.path, hint=hint)
-    if b'"from_name"' in head or (b"lead_time" in head and b'"labels"' in head):
+    if (b'"from_name"' in head and b'"result"' in head) or (b"lead_time" in head and b'"labels"' in head):
         cause = "this is a Label Studio export, which nests a task's spans and labels in one item"
         hint = "Give a table with a row for each span: text, start, end, label and annotator."
         return UserError(cause, file.path, hint=hint)

@@ -21,6 +21,7 @@ _USUAL_NAMES = {
 }
 FIELDS = tuple(_USUAL_NAMES)
 _ONE_OF_SEVERAL_RATINGS = re.compile(r"(ann|annotator|rater|coder|judge|rating|score|label)([\W_]?\d+|[\W_][a-z])")
+_MENTIONS_FRAME = {"document_id", "sentence", "text", "native_label"}  # in `uf.mentions`, `text` is the trigger
 VALUE_FIELDS = ("score", "label", "ratings")
 
 WANTED = "the columns text, trigger (or start and end) and score (or label)"
@@ -32,6 +33,8 @@ def columns_of(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, t
 
     A field has one column, but `ratings` has one for each annotator.
     """
+    if "text" not in chosen and _MENTIONS_FRAME.issubset(names):
+        chosen = {**chosen, "text": "sentence"}
     columns = {}
     for field, given in chosen.items():
         wanted = [field_name(given)]

@@ -13,7 +13,7 @@ from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
 from unified_factuality.readers.files import File, split_in, splits_by_name
 from unified_factuality.readers.grouping import grouped
 from unified_factuality.readers.scale import Value, commonest
-from unified_factuality.readers.table_rows import Row, Source
+from unified_factuality.readers.table_rows import Row, Source, refuse_class_indices
 from unified_factuality.schema.labels import LABELS, label_of
 from unified_factuality.schema.recipes import OWN_LABELS
 from unified_factuality.schema.records import Judgement, Sentence, Span
@@ -26,7 +26,7 @@ SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".xlsm", ".xls")
 
 def recognises(file: File) -> bool:
     if file.suffix == ".txt":  # as Excel names tab-separated text
-        return re.search(rb"\t.*\t.*[\r\n].*\t.*\t", file.head) is not None
+        return sum(line.count(b"\t") >= 2 for line in file.head.splitlines()) >= 2
     if file.suffix == ".json":
         return re.match(rb"\s*\[\s*\{|\s*\{.*\}\s*\n\s*\{", file.head.removeprefix(b"\xff\xfe")) is not None
     return file.suffix in SUFFIXES
@@ -85,6 +85,8 @@ class _Corpus:
                 yield f"document {row.document}", row
             else:
                 yield f"{row.split} {short_hash(_spaced_alike(row.text))}", row
+        if self._reading.recipe.labels == OWN_LABELS:
+            refuse_class_indices(self._sources)
 
     def _error(self, row: Row, cause: str, hint: str | None = None) -> UserError:
         return self._sources[row.source].table.error(cause, row.number, hint)
@@ -112,7 +114,8 @@ class _Corpus:
             hint = "Add a split column, name the file train, dev or test, or pass --split."
             raise self._error(top, "the row has no split", hint)
         for index, text in enumerate(texts):
-            draft.sentences.append(Sentence(str(index), text, exhaustive=reading.recipe.exhaustive))
+            exhaustive = reading.recipe.exhaustive and text not in source.faulty_texts
+            draft.sentences.append(Sentence(str(index), text, exhaustive=exhaustive))
         for name, (sentence, its_rows) in mentions.items():
             try:
                 self._add_mention(draft, name, sentence, its_rows)
@@ -206,7 +209,7 @@ class _Corpus:
     def _agreed(self, values: list[Value], row: Row) -> tuple[Value, str | None]:
         """The mean of ratings, or of those in the commonest class if all are classes; and the classes that tie."""
         scale = self._reading.scale
-        are_labels = self._sources[row.source].gives_labels and row.score is None
+        are_labels = bool(self._sources[row.source].label_columns) and row.score is None
         # A recipe's "1" is a point of a rating scale in a column of scores, and a class in a column of labels.
         if any(native == repr(score) or (number(native) is not None and not are_labels) for score, _, native in values):
             return scale.mean(values), None

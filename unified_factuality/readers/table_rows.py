@@ -1,8 +1,8 @@
 """The rows of a user's table, each with its text, its event's span and its cells."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -12,11 +12,13 @@ from unified_factuality.readers.drafts import Reading
 from unified_factuality.readers.files import SAMPLE_MARK, File
 from unified_factuality.readers.triggers import MISCOUNTED, trigger_span
 from unified_factuality.schema.labels import LABELS
-from unified_factuality.schema.recipes import OWN_LABELS, Licence, Origin
+from unified_factuality.schema.recipes import Licence, Origin
 from unified_factuality.schema.records import Split, split_named
 from unified_factuality.tablefiles import FORMULA, Table
 from unified_factuality.text.languages import language_code
 from unified_factuality.textfiles import field_name, is_blank, number
+
+T = TypeVar("T")
 
 _NO_RATING = ("na", "n/a", "#n/a", "nan", "null", "-", "–", "—")
 _EXPORT_COLUMNS = ("judgements", "terms", "sample")
@@ -48,7 +50,10 @@ class Source:
     def __init__(self, index: int, file: File, table: Table, split: Split | None, reading: Reading) -> None:
         self.index, self.file, self.table, self.split = index, file, table, split
         self.is_export = "mention_id" in table.names
+        # What `rows` finds on its way:
         self._has_labels = False
+        self.bare_labels: set[str] = set()  # those with no score beside them
+        self.faulty_texts: set[str] = set()
         self.origins: set[Origin] = set()
         self._reading = reading
         places = {"file": file.path.stem, "folder": file.folders[0], "sheet": table.sheet}
@@ -63,9 +68,12 @@ class Source:
         if missing := missing_fields(columns):
             raise self._lacks(" and ".join(missing))
         self.columns = {field: names[0] for field, names in columns.items() if field != "ratings"}
-        self.gives_labels = "label" in columns or bool(chosen.get("label"))
+        ratings = columns.get("ratings", ())
+        self.label_columns = columns.get("label", ())
+        if ratings and not chosen.get("score") and (chosen.get("label") or ratings[0].startswith("label")):
+            self.label_columns += ratings
         spelled = dict(zip(table.names, table.columns, strict=True))
-        self._raters = {name: spelled[name].strip() for name in columns.get("ratings", ())}
+        self._raters = {name: spelled[name].strip() for name in ratings}
         known = {*self.columns.values(), *self._raters, *(_EXPORT_COLUMNS if self.is_export else ())}
         self._attributes = sorted(set(table.names) - known)
 
@@ -79,7 +87,6 @@ class Source:
         return UserError(cause, self.file.path, hint=RENAMING_HINT)
 
     def rows(self) -> Iterator[Row]:
-        labels = set()
         for place, cells in self.table.rows():
             try:
                 row = self._row(place, _unguarded(cells, self.columns) if self.is_export else cells)
@@ -88,14 +95,13 @@ class Source:
                 if error.hint == MISCOUNTED and "trigger" not in self.columns:
                     raise located from error  # never skipped: other rows may hold the wrong words by the same count
                 self._reading.faulty(located, self.file)
+                self.faulty_texts.add(str(cells.get(self.columns["text"])).strip())
                 continue
             if row.label is not None:
                 self._has_labels = True
-                if row.score is None:
-                    labels.add(str(row.label))
+            if row.score is None:
+                self.bare_labels.update(str(cells[name]) for name in self.label_columns if name in cells)
             yield row
-        if self._reading.recipe.labels == OWN_LABELS:
-            self._refuse_class_indices(labels)
 
     def _row(self, place: int, cells: dict[str, Any]) -> Row:
         fields = {field: cells[name] for field, name in self.columns.items() if name in cells} | self._constants
@@ -113,8 +119,8 @@ class Source:
             self.index,
             place,
             _text_of(fields.get("document")),
-            split_named(fields["split"]) if "split" in fields else self.split,
-            _language(str(fields["language"])) if "language" in fields else None,
+            _cell_as(split_named, "split", fields["split"]) if "split" in fields else self.split,
+            _cell_as(_language, "language", fields["language"]) if "language" in fields else None,
             text.strip(),
             span.start - margin,
             span.end - margin,
@@ -127,18 +133,28 @@ class Source:
             [(name, str(cells[name]).strip()) for name in self._attributes if name in cells],
         )
 
-    def _refuse_class_indices(self, labels: set[str]) -> None:
-        values = {number(label) for label in labels}
-        indices = sorted(int(value) for value in values if value is not None and value.is_integer() and value >= -1)
-        if values and len(indices) == len(values):
-            column = self.columns["label"]
-            shown = ", ".join(map(str, indices[:8]))
-            cause = f"the column {column!r} holds only {shown}, which may be scores from -3 to 3 or class indices"
-            hint = (
-                f"For scores, pass --field score={column}. For class indices, write the classes' names"
-                f' ({", ".join(LABELS)}), or map them in a --recipe: [labels.scores] "0" = 3, and so on.'
-            )
-            raise UserError(cause, self.file.path, hint=hint)
+
+def refuse_class_indices(sources: Sequence[Source]) -> None:
+    """Labels such as 0, 1 and 2 could be scores, but are more often classes in an order that we cannot know."""
+    numbers = {value for source in sources for value in map(number, source.bare_labels) if value is not None}
+    if numbers and all(value.is_integer() and value >= -1 for value in numbers):
+        source = next(source for source in sources if source.bare_labels)
+        columns = ",".join(source.label_columns)
+        shown = ", ".join(f"{value:g}" for value in sorted(numbers)[:8])
+        cause = f"the numbers in {columns!r} are only {shown}, which may be scores from -3 to 3 or class indices"
+        hint = (
+            f"For scores, pass --field score={columns}. For class indices, write the classes' names"
+            f' ({", ".join(LABELS)}), or map them in a --recipe: [labels.scores] "0" = 3, and so on.'
+        )
+        raise UserError(cause, source.file.path, hint=hint)
+
+
+def _cell_as(parse: Callable[[str], T], field: str, cell: object) -> T:
+    try:
+        return parse(str(cell))
+    except UserError as error:
+        hint = f"{error.hint or ''} If this column holds something else, pass --field {field}= to set it aside."
+        raise UserError(error.cause, hint=hint.strip()) from error
 
 
 _language = lru_cache(maxsize=256)(language_code)
