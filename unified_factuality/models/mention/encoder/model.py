@@ -41,6 +41,7 @@ class Settings:
     layers: int
     squared_below: float
     rank: int
+    average: float
 
 
 class Encoder:
@@ -64,8 +65,9 @@ class Encoder:
         layers: int = 18,
         squared_below: float = 0.5,
         rank: int = 0,
+        average: float = 0.0,
     ) -> None:
-        self.settings = Settings(encoder, epochs, lr, batch_size, frozen, dropout, layers, squared_below, rank)
+        self.settings = Settings(encoder, epochs, lr, batch_size, frozen, dropout, layers, squared_below, rank, average)
         self.task: TaskName = "mention"
         self.heads: list[Head] = []
         self.details: dict[str, Any] = {}
@@ -81,8 +83,8 @@ class Encoder:
         if self.settings.epochs:
             from unified_factuality.models.mention.encoder import training
 
-            self.network, self.heads, outcome = training.fit(self.settings, train, validation, context)
-            self.details = {"epoch": outcome.epoch, "validation": [round(score, 4) for score in outcome.scores]}
+            self.network, self.heads, history = training.fit(self.settings, train, validation, context)
+            self.details = {"epoch": history.epoch, "validation": [round(score, 4) for score in history.scores]}
             self._folder = None
         elif (packaged.folder_of(self.settings.encoder) / saving.FILE).is_file():
             self._open(packaged.folder_of(self.settings.encoder))

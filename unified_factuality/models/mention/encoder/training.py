@@ -18,9 +18,9 @@ from unified_factuality.models.mention.encoder.heads import ASCENDING, Head, cho
 from unified_factuality.models.mention.encoder.network import Network
 from unified_factuality.models.mention.encoder.scorer import Scorer
 from unified_factuality.models.mention.encoder.windows import Item, sentences_of, windows_of
-from unified_factuality.models.neural.hardware import accelerator
+from unified_factuality.models.neural.hardware import uses_bf16
 from unified_factuality.models.neural.loading import load_encoder
-from unified_factuality.models.neural.trainer import Outcome, Recipe, check_setting, shuffled_batches, train
+from unified_factuality.models.neural.trainer import History, Recipe, check_setting, shuffled_batches, train
 from unified_factuality.models.packaged import folder_of
 from unified_factuality.models.protocol import Context
 from unified_factuality.schema.records import Document, Mention
@@ -37,7 +37,7 @@ _USUAL_CUTS = -2.5, -0.5, 0.5, 2.5
 
 def fit(
     settings: "Settings", documents: Sequence[Document], validation: Sequence[Document], context: Context
-) -> tuple[Network, list[Head], Outcome]:
+) -> tuple[Network, list[Head], History]:
     _check(settings)
     network, heads = _build(settings, documents)
     finding = context.task == "detection"
@@ -53,23 +53,31 @@ def fit(
     lr = settings.lr
     if lr is None:
         lr = _ADAPTER_LR if network.adapter else _WHOLE_LR
-    head_factor = 2.0 if network.adapter else 5.0
-    schedule = Recipe(settings.epochs, lr, "linear", warmup=0.06, weight_decay=0.01, clip=1.0, head_factor=head_factor)
+    recipe = Recipe(
+        settings.epochs,
+        lr,
+        "linear",
+        warmup=0.06,
+        weight_decay=0.01,
+        clip=1.0,
+        head_factor=2.0 if network.adapter else 5.0,
+        average=settings.average,
+    )
     batches = partial(shuffled_batches, examples, settings.batch_size)
     loss = partial(network.loss, items=items, squared_below=settings.squared_below)
     validate = merit if checks and settings.epochs > 1 else None  # one epoch leaves nothing to choose
     data = short_hash(repr((context.task, settings, items, held_out)))
     with ExitStack() as stack:
         stack.enter_context(network.encoder.remembering([window.ids for window in examples + checks]))
-        if network.adapter and accelerator().mixed_precision == "bf16":
+        if network.adapter and uses_bf16():
             stack.enter_context(network.adapter.training_in(torch.bfloat16))
-        outcome = train(network, schedule, batches, loss, validate, context, "encoder", data)
+        history = train(network, recipe, batches, loss, validate, context, "encoder", data)
         if not finding:
             for at, pairs in _scored_by_head(network.scorer(), held_out).items():
                 heads[at] = replace(heads[at], cuts=best_cuts(pairs))
     if network.base is None:
         network.merge()  # an adapter on a folder of the user's would stop working when that folder moves
-    return network, heads, outcome
+    return network, heads, history
 
 
 def _check(settings: "Settings") -> None:
