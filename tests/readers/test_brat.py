@@ -95,6 +95,17 @@ def test_ways_of_counting(brat, text, span):
     assert scores(brat(text, f"T1\tEvent {span}\tleave\nA1\tFactuality T1 -3\n")[0]) == [("leave", -3)]
 
 
+def test_running_text_is_split_into_sentences_but_no_event_is(brat):
+    text, annotations = (
+        "It fell. We set. It off. Dr. Lee left.\n",
+        "T1\tEvent 12 15;20 23\tset off\nA1\tFactuality T1 3\n",
+    )
+    document, _ = brat(text, annotations)
+    assert [sentence.text for sentence in document.sentences] == ["It fell.", "We set. It off.", "Dr. Lee left."]
+    document, _ = brat(text, {"a.ann": annotations, "tools.conf": "[options]\nSentences\tsplitter:newline\n"})
+    assert [sentence.text for sentence in document.sentences] == [text.strip()]
+
+
 def test_an_empty_span_is_left_out(brat):
     document, left_out = brat("We leave.", "T2\tGap 3 3\t\nT1\tEvent 3 8\tleave\nA1\tFactuality T1 -3\n")
     assert (scores(document), left_out) == ([("leave", -3)], {"an empty span": 1})

@@ -15,6 +15,7 @@ from unified_factuality.readers.files import File, splits_by_name
 from unified_factuality.readers.triggers import trimmed, utf16_units
 from unified_factuality.schema.records import Sentence, Span, Split
 from unified_factuality.schema.spans import span_text
+from unified_factuality.text.sentences import sentence_offsets
 from unified_factuality.textfiles import declared_encoding, lines
 
 SUFFIXES = (".ann", ".a2")
@@ -24,6 +25,7 @@ UNMARKED = "unmarked"  # the native value of an event that has none of the attri
 _TEXT_BOUND = re.compile(r"(T\S+)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*) *(?:\t(.*))?")
 _ATTRIBUTE = re.compile(r"[AM]\S+\t(\S+) +(\S+)(?: +(.*))?")
 _EVENT = re.compile(r"(E\S+)\t([^\s:]+):(T\S+)(.*)")
+_NEWLINE_SPLITTER = re.compile(rb"^Sentences\s+splitter:newline", re.MULTILINE)
 _BREAK = re.compile(r"(?:(?<=[.!?。！？])[\"'”’)]*+ *+\n|\n[^\S\n]*+\n)")
 
 
@@ -100,7 +102,7 @@ class _Corpus:
         text = raw.replace("\r\n", "\n").replace("\r", "\n")
         countings = _ways_of_counting(raw, has_mark=declared_encoding(text_file.path) is not None)
         events = self._located(events, text, countings, draft)
-        bounds = _sentences(text, [Span(event.spans[0].start, event.spans[-1].end) for event in events])
+        bounds = _sentences(text, events, _has_a_sentence_per_line(file))
         for index, bound in enumerate(bounds):
             flat = text[bound.start : bound.end].replace("\n", " ")
             draft.sentences.append(Sentence(str(index), flat, exhaustive=reading.recipe.exhaustive))
@@ -249,8 +251,19 @@ def _holds(text: str, spans: list[Span], word: str) -> bool:
     return inside and bool(word) and span_text(text, spans).split() == word.split()
 
 
-def _sentences(text: str, whole: list[Span]) -> list[Span]:
-    """Sentences end at a blank line, or at a line break after closing punctuation; never inside an annotation."""
-    inside = {at for span in whole for at in range(span.start + 1, span.end)}
-    cuts = [0, *(match.end() for match in _BREAK.finditer(text) if match.end() not in inside), len(text)]
+def _has_a_sentence_per_line(file: File) -> bool:
+    """brat splits running text into sentences, unless the folder's tools.conf says otherwise."""
+    settings = file.path.with_name("tools.conf")
+    return settings.is_file() and _NEWLINE_SPLITTER.search(settings.read_bytes()) is not None
+
+
+def _sentences(text: str, events: list[_Annotation], per_line: bool) -> list[Span]:
+    """No sentence ends inside an event."""
+    if per_line:
+        ends = {match.end() for match in re.finditer("\n", text)}
+    else:
+        ends = {end for _, end in sentence_offsets(text)} | {match.end() for match in _BREAK.finditer(text)}
+    for event in events:
+        ends.difference_update(range(event.spans[0].start + 1, event.spans[-1].end))
+    cuts = [0, *sorted(ends), len(text)]
     return [trimmed(text, Span(start, end)) for start, end in pairwise(cuts) if text[start:end].strip()]
