@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from unified_factuality.models.document.training import default_encoder, document_f1, labelled
 from unified_factuality.models.neural import trainer
-from unified_factuality.models.neural.hardware import predicting, seed_all
+from unified_factuality.models.neural.hardware import predicting, seeded
 from unified_factuality.models.neural.loading import load_encoder, load_heads, save_network
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.saved import read_state
@@ -52,9 +52,11 @@ class DocEncoder:
         self.details: dict[str, Any] = {}
 
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
-        train, validation = labelled(train, validation)
+        with seeded(context.seed):
+            self._fit(*labelled(train, validation), context)
+
+    def _fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
         name = self._encoder or default_encoder(train)
-        seed_all(context.seed)
         self._end_to_end, self._classifier = context.end_to_end, Classifier(name)
         examples = list(zip(self._sequences(train), [LABELS.index(d.label) for d in train], strict=True))
         held_out = self._sequences(validation)

@@ -82,6 +82,3 @@ class MentionFinder:
             LabelledMention(m.sentence, m.label or by_cues(m.sentence), m.id, m.spans[0].start)
             for m in document.mentions
         ]
-
-
-Evidence = LabelledMention

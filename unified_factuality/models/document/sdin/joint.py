@@ -8,7 +8,8 @@ from torch.nn import functional as F
 
 from unified_factuality.models.document.sdin.examples import Example, Group
 from unified_factuality.models.document.sdin.network import Layout, Network, Output
-from unified_factuality.models.neural.text_encoder import TextEncoder, runs_of
+from unified_factuality.models.neural.text_encoder import TextEncoder
+from unified_factuality.models.neural.tokens import runs_of
 
 BOTH = ("inference", "document")
 _MENTIONS_PREDICTING = 256  # in one pass

@@ -17,7 +17,7 @@ from unified_factuality.models.document.sdin.joint import BOTH, Joint
 from unified_factuality.models.document.sdin.network import ABLATIONS, Output
 from unified_factuality.models.document.training import default_encoder, document_f1, labelled
 from unified_factuality.models.neural import trainer
-from unified_factuality.models.neural.hardware import predicting, seed_all
+from unified_factuality.models.neural.hardware import predicting, seeded
 from unified_factuality.models.neural.loading import load_encoder, load_heads, save_network
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.saved import read_state
@@ -75,10 +75,12 @@ class Sdin:
         self.details: dict[str, Any] = {}
 
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
-        train, validation = labelled(train, validation)
+        with seeded(context.seed):
+            self._fit(*labelled(train, validation), context)
+
+    def _fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
         cues = read_cues(Path(self._cues)) if self._cues else []
         name = self._encoder or default_encoder(train)
-        seed_all(context.seed)
         self._build(Fitted(context.task, context.end_to_end, *self._shape, cues), name)
         examples, held_out = self._examples(train, random.Random(context.seed)), self._groups(validation)
         data = short_hash(repr((examples, held_out, [d.label for d in validation], self._fitted, self._batch_size)))
