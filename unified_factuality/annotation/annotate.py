@@ -192,8 +192,8 @@ def annotate(
     by the whole text, or one for each text: the document's `label` is the verdict, and its mentions are the sentences
     that decided it, heaviest first, with a `weight` attribute.
 
-    With `lines`, each line is a sentence and a document. With `paragraphs`, each paragraph is a document; so it is for a
-    `Path` or an open file that is given alone, which may then be of any size.
+    With `lines`, each line is a sentence and a document. With `paragraphs`, each paragraph is a document; so it is for
+    a `Path` or an open file that is given alone, which may then be of any size.
 
     A DataFrame, or the `Path` of a table, comes back as a DataFrame with its own columns, then trigger, start, end,
     score and label. `fields` names its columns, as in `{"text": "Note"}`.

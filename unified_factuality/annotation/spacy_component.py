@@ -1,4 +1,4 @@
-"""The spaCy component `factuality`. spaCy imports this module for every pipeline, so it loads nothing until it is used."""
+"""The spaCy component `factuality`. spaCy imports this module for every pipeline, so it loads little until used."""
 
 from collections.abc import Iterable, Iterator
 
@@ -64,7 +64,7 @@ def _key(span: Span) -> tuple[str, int, int]:
 
 
 def _factuality_of(span: Span) -> float | None:
-    """An event's own score, though it may share tokens with another. For other spans, the root's or the first event's."""
+    """An event's own score, though it may share tokens with another. Else the root's or the first event's."""
     if len(span) == 0:
         return None
     scores = [span.doc.user_data.get(_key(span)), span.root._.factuality, *(token._.factuality for token in span)]

@@ -69,7 +69,9 @@ class TextTable:
         except UserError as error:
             hint = error.hint or ("Name the column of texts: --field text=NAME" if wanted in error.cause else None)
             raise UserError(error.cause, error.file, error.line, hint) from error
-        format = "jsonl" if table.kind.startswith("json") else "tsv" if table.separator == "\t" else "csv"
+        format = "jsonl" if table.kind.startswith("json") else "csv"
+        if table.separator == "\t" and path.suffix.lower() != ".csv":
+            format = "tsv"
         return cls(path.name, table.columns, table.cells(), table.error, format)
 
     @classmethod

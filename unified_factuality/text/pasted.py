@@ -30,7 +30,7 @@ _STEPS: list[tuple[str, Replacement]] = [
     (r"&(?:\#\d{2,6}|\#x[0-9a-fA-F]{2,5}|amp|apos|quot|nbsp|shy|[lr][sd]quo|[mn]dash);", html.unescape),
     (r"</?(?:b|i|u|em|strong|mark|span|sup|sub)>", ""),
     (r"(?<=\p{L})[\-\u00ad][ \t]*+\r?\n\s*+(?=\p{Ll})", ""),  # a word that was broken at the end of a line
-    (rf"(?<=\p{{L}}{{2}})\u200b(?={_NEGATION})|(?<=\s{_NEGATION}|n['’]t)\u200b(?=\p{{L}})", " "),
+    (rf"(?<=\p{{L}}{{2}})\u200b(?={_NEGATION})|(?<=[\s\u200b]{_NEGATION}|n['’]t)\u200b(?=\p{{L}})", " "),
     # The two joiners are part of the spelling in Persian and the scripts of India.
     (r"[\p{Cf}--[\u200c\u200d]]+|(?<![\p{L}\p{M}--\p{Latin}])[\u200c\u200d]+", ""),
     (r"(?<=\p{L})[´`ʼʹ′＇‘’](?=\p{L})|(?<=n) ?\u0301(?=t\b)", "'"),
