@@ -42,7 +42,7 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def real_store(real_data, tmp_path_factory):
-    inputs = [real_data / "meantime", real_data / "glue_data"]
+    inputs = [real_data / name for name in ("meantime", "glue_data", "meantime_nl", "e3c", "umr")]
     return unified_factuality.convert(inputs, tmp_path_factory.mktemp("real") / "store").store
 
 

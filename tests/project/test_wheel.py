@@ -8,12 +8,13 @@ from pathlib import Path
 import datasets
 
 import unified_factuality as uf
+from unified_factuality.schema.recipes import known_configs
 
 ROOT = Path(__file__).parents[2]
 # The libraries of the extras are installed here, so they are made unimportable
 DEMO = """
 from importlib.machinery import PathFinder
-extras, find = {"torch", "transformers", "spacy", "sklearn", "scipy", "accelerate", "penman"}, PathFinder.find_spec
+extras, find = {"torch", "transformers", "spacy", "sklearn", "scipy", "accelerate", "peft"}, PathFinder.find_spec
 PathFinder.find_spec = lambda name, *rest: None if name in extras else find(name, *rest)
 import unified_factuality as uf
 from unified_factuality.models.registry import MODELS
@@ -48,4 +49,4 @@ def test_a_checkout_with_a_store_in_its_package(tmp_path, monkeypatch):
     assert "shipped/benchmarks/suites/table4.toml" in packed
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     printed = subprocess.check_output([sys.executable, "-c", DEMO], cwd=tmp_path, env=environment, text=True)
-    assert printed.split() == [str(tmp_path / "site/unified_factuality/__init__.py"), "17"]
+    assert printed.split() == [str(tmp_path / "site/unified_factuality/__init__.py"), str(len(known_configs()))]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from tests.sharing.strategies import documents
 from unified_factuality import Store, UserError, convert, export
-from unified_factuality.readers.drafts import Options, Reading
+from unified_factuality.readers.drafts import Reading, ReadOptions
 from unified_factuality.readers.files import File
 from unified_factuality.readers.formats import READERS
 from unified_factuality.schema.recipes import own_recipe
@@ -27,7 +27,9 @@ def read_back(reader, files):
         for name, content in files.items():
             Path(folder, name).write_bytes(content if isinstance(content, bytes) else content.encode())
         path = Path(folder, next(name for name in files if not name.endswith((".txt", ".conf"))))
-        return [e.document for e in READERS[reader].read([File(path, path)], Reading(own_recipe("mine"), Options()))]
+        return [
+            e.document for e in READERS[reader].read([File(path, path)], Reading(own_recipe("mine"), ReadOptions()))
+        ]
 
 
 def events(found):

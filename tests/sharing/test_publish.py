@@ -169,8 +169,9 @@ def test_samples_and_own_corpora_go_only_when_named(store, tmp_path):
 
 def test_the_real_corpora_go_by_their_licences(real_store, tmp_path):
     done = publish("lab/facts", real_store, to=tmp_path / "out")
-    assert done.configs == ["meantime", "meantime_2017", "megaveridicality", "uds_ih2"]
-    assert done.held_back.keys() == {"commitmentbank", "rp", "uw"}
+    assert done.configs == ["meantime", "meantime_2017", "meantime_nl", "megaveridicality", "uds_ih2"]
+    assert "forbids commercial use" in done.held_back["e3c_eu"]
+    assert "restrictive" in done.held_back["umr_zh"]
     card = (tmp_path / "out/README.md").read_text()
     assert [config["config_name"] for config in yaml.safe_load(card.split("---\n")[1])["configs"]] == done.configs
     assert "uf-convert --download uw" in card
@@ -213,3 +214,30 @@ def test_bad_arguments(hub, store, uf, arguments, message):
     outcome = uf("publish", *arguments, "--data", store)
     assert outcome.exit_code == 1
     assert message in outcome.stderr
+
+
+def header_of(folder):
+    return yaml.safe_load((folder / "README.md").read_text().split("---\n")[1])
+
+
+def test_the_card_has_a_licence_id_where_all_configs_share_one(real_data, tmp_path):
+    store = convert([real_data / "meantime_nl", real_data / "glue_data/MEANTIME"], tmp_path / "store").store
+    publish(None, store, to=tmp_path / "out")
+    assert (header_of(tmp_path / "out")["license"], header_of(tmp_path / "out")["language"]) == (
+        "cc-by-4.0",
+        ["en", "nl"],
+    )
+    convert(real_data / "glue_data/MV2", store)
+    publish(None, store, to=tmp_path / "out")
+    assert header_of(tmp_path / "out")["license"] == "other"
+
+
+def test_the_card_states_non_commercial_terms_and_languages_as_the_hub_takes_them(store, tmp_path):
+    (tmp_path / "mine.csv").write_text("text,trigger,score\n他們沒有離開。,離開,-3\n")
+    convert(tmp_path / "mine.csv", store, name="mine", language="zh-TW")
+    publish(None, store, include=["e3c_en", "mine"], to=tmp_path / "out")
+    assert "non-commercial use only" in (tmp_path / "out/README.md").read_text()
+    assert (header_of(tmp_path / "out")["language"], header_of(tmp_path / "out")["language_bcp47"]) == (
+        ["en", "zh"],
+        ["zh-TW"],
+    )

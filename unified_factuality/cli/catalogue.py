@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import unified_factuality as uf
-from unified_factuality.cli.convert import print_report
 from unified_factuality.cli.options import Data, Json
 from unified_factuality.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
     pass
+
+if TYPE_CHECKING:
+    from unified_factuality.store.manifest import Stored
 
 Config = Annotated[str, Argument(metavar="CONFIG", help="As `uf list` names it.")]
 
@@ -53,10 +55,23 @@ def info(config: Config, data: Data = None, json: Json = False) -> None:
     print_table((config, recipe.title), [pair for pair in facts.items() if pair[1]])
     print()
     if found.stored:
-        print_report(config, found.stored)
+        _print_counts(config, found.stored)
     elif spec.published:
         print_table(("count", "published"), spec.published.items())
     print(recipe.citation.strip())
+
+
+def _print_counts(config: str, stored: "Stored") -> None:
+    published, written = stored.recipe.configs[config].published, stored.counts["mentions"]
+    rows = [
+        ("mentions read", written + sum(stored.left_out.values()), None),
+        *((f"  left out: {reason}", count, None) for reason, count in stored.left_out.items()),
+        ("mentions written", written, published.get("mentions")),
+    ]
+    others = [key for key in stored.counts | published if key != "mentions"]
+    rows += [(key, stored.counts.get(key, 0), published.get(key)) for key in others]
+    print_table((config, "here", "published"), rows)
+    print(f"This copy: {stored.caveat}.\n" if stored.caveat else "")
 
 
 def demo(

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import unified_factuality as uf
 from unified_factuality.cli.catalogue import Config
-from unified_factuality.cli.options import Data, Json
+from unified_factuality.cli.options import Data, Json, Many, pairs
 from unified_factuality.cli.output import print_json, print_table
 from unified_factuality.progress import say
 
@@ -67,13 +67,16 @@ def view(
     config: Config,
     output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Default: CONFIG.html.")] = None,
     predictions: Annotated[Path | None, Option(metavar="FILE", help="Show these, the largest errors first.")] = None,
+    field: Annotated[Many, Option(metavar="OURS=YOURS", help="The column of answers, as for `uf-bench score`.")] = None,
     split: Annotated[str | None, Option(help="Only train, validation or test.")] = None,
     force: Annotated[bool, Option("--force", help="Replace a file that `uf view` did not write.")] = False,
     data: Data = None,
     json: Json = False,
 ) -> None:
     """Write one HTML page of a config's documents, with search and filters."""
-    page = uf.view(config, output, predictions=predictions, split=split, force=force, data=data)
+    page = uf.view(
+        config, output, predictions=predictions, fields=pairs(field, "--field"), split=split, force=force, data=data
+    )
     if json:
         return print_json(page)
     say(f"Wrote {page.documents:,} documents with {page.mentions:,} mentions to {page.path}")

@@ -81,6 +81,10 @@ def main(arguments: Sequence[str]) -> None:
 def _as_process(arguments: list[str]) -> None:
     """With savings that only a process of our own may make."""
     gc.set_threshold(100_000)  # most of what we allocate is acyclic, and imports alone set off hundreds of collections
+    if arguments[:1] in (["bench"], ["annotate"]):
+        from unified_factuality.models.neural.process import keep_freed_memory
+
+        keep_freed_memory()
     try:
         main(arguments)
     finally:

@@ -17,7 +17,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike, shipped
 from unified_factuality.schema import checks
-from unified_factuality.schema.records import Document
+from unified_factuality.schema.recipes import ExportedDocument
 from unified_factuality.store import manifest
 from unified_factuality.store.card import files_named_by
 from unified_factuality.store.manifest import digest_of
@@ -132,7 +132,7 @@ def _check_file(path: Path, found: Validation) -> None:
 def _document_faults(record: Any) -> list[tuple[str | None, str]]:
     try:
         # The schema is made from this type, which takes a hundredth of jsonschema's time but stops at the first fault.
-        document = msgspec.convert(record, Document)
+        document = msgspec.convert(record, ExportedDocument)
     except msgspec.ValidationError as error:
         cause, _, name = str(error).partition(" - at `$.")
         return list(_schema_faults("document", record)) or [(name.rstrip("`") or None, cause)]

@@ -14,6 +14,8 @@ from unified_factuality.bench.prediction_files import matched, read_predictions
 from unified_factuality.errors import UserError
 from unified_factuality.inspection.page_data import PageDocument, page_document
 from unified_factuality.paths import PathLike
+from unified_factuality.readers import conll
+from unified_factuality.readers.files import File
 from unified_factuality.schema.labels import LABEL_SCORES, MEANINGS
 from unified_factuality.schema.predictions import Prediction
 from unified_factuality.schema.recipes import known_configs
@@ -63,8 +65,10 @@ def view(
     notes = list(_about(config, stored))
     if predictions is not None:
         file = Path(predictions).expanduser()
-        read = read_predictions(file, splits.get("test") or list(splits.values())[-1])
-        task, answers = _answers(read, store.documents(config), file)
+        everything = store.documents(config)
+        in_order = splits.get("test") or list(splits.values())[-1]  # a CoNLL file has no ids, and follows these
+        gold = in_order if conll.recognises(File(file, file)) else everything
+        task, answers = _answers(read_predictions(file, gold, fields), everything, file)
         notes.append(f"Predictions from {file.name} ({task.name} task), the largest errors first.")
     documents = [
         page_document(document, name, task, answers)
@@ -98,8 +102,6 @@ def _answers(
     predictions: Sequence[Prediction], documents: Sequence[Document], path: Path
 ) -> tuple[Task, dict[str, Prediction]]:
     """The task that the first row answers, and the rows by id. Unlike in scoring, some items may go unanswered."""
-    if not predictions:
-        raise UserError("the file holds no predictions", path)
     first, named = predictions[0], {prediction.id for prediction in predictions}
     unit = "document" if any(document.id == first.id for document in documents) else "mention"
     candidates = [task for task in TASKS.values() if task.unit == unit]

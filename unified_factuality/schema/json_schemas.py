@@ -8,12 +8,16 @@ import msgspec
 
 from unified_factuality.paths import shipped
 from unified_factuality.schema.predictions import Prediction
-from unified_factuality.schema.recipes import CorpusRecipe
-from unified_factuality.schema.records import Document
+from unified_factuality.schema.recipes import CorpusRecipe, ExportedDocument
 from unified_factuality.schema.results import Result
 from unified_factuality.schema.versions import FORMAT_VERSION
 
-RECORDS: dict[str, type] = {"document": Document, "prediction": Prediction, "result": Result, "recipe": CorpusRecipe}
+RECORDS: dict[str, type] = {
+    "document": ExportedDocument,
+    "prediction": Prediction,
+    "result": Result,
+    "recipe": CorpusRecipe,
+}
 
 
 def path_of(name: str) -> Path:

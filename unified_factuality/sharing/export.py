@@ -14,7 +14,7 @@ from unified_factuality.schema.records import Document, Split, split_named
 from unified_factuality.sharing.licences import terms_of
 from unified_factuality.store.reading import Folder, Store
 from unified_factuality.writers import brat, conll, table
-from unified_factuality.writers.documents import jsonl_bytes
+from unified_factuality.writers.documents import jsonl_bytes, origin_of
 
 _ONE_FILE = ("conll", "jsonl", "csv")
 FORMATS = (*_ONE_FILE, "brat")
@@ -105,7 +105,8 @@ class _Writer:
             return table.csv_pieces(rows, self.terms, self.stored.sample)
         if self.format == "conll":
             return (conll.conll_text(document).encode() for _, document in rows)
-        return (jsonl_bytes([document]) for _, document in rows)
+        origin = origin_of(self.config, self.stored)
+        return (jsonl_bytes([document], origin) for _, document in rows)
 
     def folder(self, folder: Path, splits: Sequence[Split]) -> Iterator[tuple[Path, Iterable[bytes]]]:
         if self.format != "brat":

@@ -15,10 +15,12 @@ _INTRODUCTION = """\
 # Unified factuality
 
 Did the event in this text happen? Event factuality corpora in one schema. A row is a document with its `sentences`
-and event `mentions`. `score` runs from -3 (certainly not) to +3 (certainly). `label` is its class: CT from 2.5 up,
-PS from 0.5 up, else Uu, with the score's sign. `inference_label` (SP, RF, CJ, UK) relates a mention's class to its
-document's. Missing values are null. A corpus without an official split has ten folds in `fold`: `test` is fold 0 and
-`validation` fold 1.
+and event `mentions`. `score` runs from -3 (certainly not) to +3 (certainly). `label` is its class: CT (certain) from
+2.5 up, PS (possible) from 0.5 up, else Uu (not committed), with the score's sign. `inference_label` relates a mention's
+class to its document's: SP (support), RF (refute), CJ (conjecture) or UK (unknown).
+Missing values are null. A corpus without an official split has ten folds in `fold`: `test` is fold 0 and
+`validation` fold 1. `judgements` holds the values of other sources or of single annotators, and `evidence` the words
+that support a value, where a corpus has them.
 """
 
 
@@ -35,8 +37,8 @@ def render(configs: dict[str, Stored], repository: str = "unified_factuality", a
     configs = dict(sorted(configs.items()))
     header = {
         "pretty_name": "Unified factuality",
-        "language": sorted({stored.recipe.configs[name].language for name, stored in configs.items()}),
-        "license": "other",
+        **_languages(configs),
+        "license": _licence_id(configs),
         "task_categories": ["text-classification", "token-classification"],
         "configs": [
             {"config_name": name, "data_files": [{"split": s, "path": f.path} for s, f in stored.shards.items()]}
@@ -59,6 +61,22 @@ def render(configs: dict[str, Stored], repository: str = "unified_factuality", a
     return f"{body}<!-- Written by unified_factuality: {hashes} -->\n"
 
 
+def _languages(configs: dict[str, Stored]) -> dict[str, list[str]]:
+    """The Hub takes plain ISO 639 codes under `language`, and tags such as zh-TW only under `language_bcp47`."""
+    tags = {stored.recipe.configs[name].language for name, stored in configs.items()}
+    plain = {tag.partition("-")[0] for tag in tags}
+    header = {"language": sorted(code for code in plain if len(code) <= 3)}  # format 1 could hold a name, as `german`
+    if tags - plain:
+        header["language_bcp47"] = sorted(tags - plain)
+    return header
+
+
+def _licence_id(configs: dict[str, Stored]) -> str:
+    """The Hub's id of the licence that all configs share. An invented sample is not under its corpus's."""
+    ids = {None if stored.sample else stored.recipe.licence.hub_id for stored in configs.values()}
+    return (ids.pop() if len(ids) == 1 else None) or "other"
+
+
 def escaped(text: object) -> str:
     """Text that stays text in Markdown, in a table too."""
     return re.sub(r"([\\`*\[\]<>|&#]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(str(text).split()))
@@ -78,6 +96,8 @@ def _section(name: str, stored: Stored) -> Iterator[str]:
     yield escaped(" ".join(sentences)) + "\n"
     licence = recipe.licence
     yield f"Licence of the annotations: {escaped(licence.annotations)}. Of the text: {escaped(licence.text)}.\n"
+    if licence.terms == "non-commercial":
+        yield "**For non-commercial use only.**\n"
     counts = [
         (key, stored.counts.get(key, 0), config.published.get(key, "")) for key in stored.counts | config.published
     ]
