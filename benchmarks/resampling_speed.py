@@ -12,7 +12,8 @@ import numpy as np
 from scipy import stats
 
 from unified_factuality.bench.evaluation import Corpus, evaluation_of
-from unified_factuality.bench.scoring import answers_in, sample_of
+from unified_factuality.bench.resampling import statistics_of
+from unified_factuality.bench.scoring import answers_in
 from unified_factuality.cli.output import print_table
 from unified_factuality.store.reading import Store
 
@@ -37,7 +38,7 @@ def row(path: Path) -> tuple[str, int, int, int]:
 
     return (
         config,
-        milliseconds(sample_of(evaluation, [answers]).intervals),
+        milliseconds(lambda: statistics_of(evaluation, [answers]).intervals()),
         milliseconds(load),
         milliseconds(with_scipy),
     )

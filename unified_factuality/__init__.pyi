@@ -1,6 +1,8 @@
+from .annotation.annotate import Annotator as Annotator
 from .annotation.annotate import annotate as annotate
 from .bench.comparison import compare as compare
 from .bench.leaderboard import leaderboard as leaderboard
+from .bench.paper_table import table as table
 from .bench.run import run as run
 from .bench.scoring import score as score
 from .bench.suites import suite as suite

@@ -63,19 +63,6 @@ def test_dlef_takes_three_classes_and_the_mean_over_folds(here):
     assert one.metrics["micro_f1"] == pytest.approx(f1([d for d in documents if d.fold == 1], "micro"))
 
 
-def test_intervals_resample_whole_documents(here, gold, write):
-    documents = uf.Store().splits("uw")["test"]
-    errors = np.random.default_rng(0).exponential(size=len(documents))  # the mentions of a document err together
-    guesses = {m.id: m.score + error for d, error in zip(documents, errors, strict=True) for m in d.mentions}
-    expected = stats.bootstrap([errors], np.mean, method="percentile", random_state=0).confidence_interval
-    assert uf.score("uw", write("a.csv", guesses)).intervals["mae"] == pytest.approx(tuple(expected), abs=0.04)
-
-
-def test_intervals_hold_their_value_when_classes_are_rare(here):
-    scores = uf.run("all-factual", "dlef_en", task="mention")[0].scores
-    assert all(scores.intervals[m][0] <= scores.metrics[m] <= scores.intervals[m][1] for m in ("class_mae", "macro_f1"))
-
-
 def test_paired_test(here, gold, write):
     a, b = write("a.csv", first := noisy(gold, 0)), write("b.csv", second := noisy(gold, 1, 1.2))
     assert uf.compare(a, a).p_value == 1

@@ -68,6 +68,14 @@ def read_predictions(
     return predictions
 
 
+def read_filed(path: Path) -> list[Prediction]:
+    """The predictions of a result. Their columns were settled when they were filed."""
+    try:
+        return msgspec.json.Decoder(Prediction).decode_lines(path.read_bytes())
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UserError(f"the result's predictions are damaged: {error}", path) from error
+
+
 def _predictions_in(
     rows: Sequence[Row], fields: Mapping[str, str], documents: Sequence[Document], place: Path | str
 ) -> list[Prediction]:

@@ -17,6 +17,12 @@ Results = Annotated[Path, Option(metavar="DIR", help="The results folder.")]
 Task = Annotated[str | None, Option(help="mention, document, inference or detection. Default: the corpus's own.")]
 EndToEnd = Annotated[bool, Option("--end-to-end", help="For documents: the system is given no mentions.")]
 Folds = Annotated[Many, Option(metavar="LIST", help="Test folds, such as 0,1 or 0-4. Default: all ten.")]
+By = Annotated[
+    str | None, Option(metavar="WHAT", help="Also score groups: by phenomenon, by gold class, or by an attribute.")
+]
+Pilot = Annotated[
+    int | None, Option("--sample", metavar="N", help="A pilot on N items, the same for every system. Never ranked.")
+]
 RESULTS = Path("results")
 
 
