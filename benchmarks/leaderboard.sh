@@ -1,16 +1,24 @@
 #!/usr/bin/env bash
-# Regenerates the whole board. Results that are in benchmarks/results/ already are rescored, not trained again;
-# delete a folder there to rerun it. The encoder's rows come from encoder.sh.
+# Regenerates docs/leaderboard.* by rescoring the predictions in benchmarks/results/. Nothing is trained.
+# Corpora that the store ($UF_DATA) lacks are downloaded.
+# With --rerun, the baselines whose code has changed are first run again. The encoder's rows come from encoder.sh.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-results=(--results benchmarks/results)
+case "${1-}" in
+"" | --rerun) ;;
+*) echo "usage: $0 [--rerun]" >&2 && exit 2 ;;
+esac
 
 python - <<'PYTHON'
+from pathlib import Path
+
 import unified_factuality as uf
 
-missing = {"uw", "meantime", "meantime_2017", "uds_ih2", "commitmentbank", "megaveridicality", "rp"} - uf.Store().configs.keys()
+missing = {folder.name for folder in Path("benchmarks/results").glob("[!.]*/")} - uf.Store().configs.keys()
 if missing:
     uf.convert(download=sorted(missing))
 PYTHON
-uf-bench suite baselines "${results[@]}"
-uf-bench leaderboard "${results[@]}" -o docs >/dev/null
+if [ "${1-}" = --rerun ]; then
+    uf-bench suite baselines --results benchmarks/results
+fi
+uf-bench leaderboard --results benchmarks/results -o docs >/dev/null

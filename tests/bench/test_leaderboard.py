@@ -201,9 +201,9 @@ def test_the_page_in_a_browser(board):
 
         best_first = ["near", "nearly", f"{HOSTILE} note\xa01", "all-factual"]
         assert sorted_by("MAE", 2) == sorted_by("MAE", 2)[::-1] == best_first
-        *defined, undefined = sorted_by("r", 4)
+        *defined, undefined = sorted_by("r", 5)
         assert (defined, undefined) == (sorted(defined, reverse=True), "–")
-        assert sorted_by("r", 4) == [*sorted(defined), "–"]
+        assert sorted_by("r", 5) == [*sorted(defined), "–"]
 
         page.set_viewport_size({"width": 375, "height": 667})
         assert page.evaluate("document.documentElement.scrollWidth") == 375

@@ -7,7 +7,7 @@ from typing import Literal
 from unified_factuality.bench.published import Published, published
 from unified_factuality.bench.ranking import Row, Table
 from unified_factuality.bench.resampling import FEWEST_DOCUMENTS, FEWEST_WITH_A_CLASS
-from unified_factuality.bench.scoring import FLAWLESS, NOT_STATED
+from unified_factuality.bench.scoring import FLAWLESS, NO_INTERVAL, NOT_STATED
 from unified_factuality.schema.recipes import known_configs
 from unified_factuality.schema.records import FOLDS, Mention
 from unified_factuality.tasks import TASKS
@@ -170,9 +170,11 @@ def _measured(table: Table, numbers: Mapping[str, int]) -> Grid:
     columns = {
         Column("rank"): [_rank(row, table) for row in table.rows],
         Column("system", names_rows=True): [_system(row, numbers) for row in table.rows],
-        **{_metric_column(name): [_metric(row, name) for row in table.rows] for name in metrics},
-        Column("p against first"): [_p_value(row.p_value) for row in table.rows],
     }
+    for name in metrics:
+        columns[_metric_column(name)] = [_metric(row, name) for row in table.rows]
+        if name == task.primary:
+            columns[Column("p against first")] = [_p_value(row.p_value) for row in table.rows]
     if table.folds:
         for name in metrics[:2]:
             pooled = [(row.scores.pooled or {})[name] for row in table.rows]
@@ -188,12 +190,13 @@ def _measured(table: Table, numbers: Mapping[str, int]) -> Grid:
         size = f"{first.items:,} mentions in {size}"
     if table.folds and len(table.folds) > 1:
         size += f" A score is the mean of {len(table.folds)} folds; a pooled one takes all their documents at once."
+    without_interval = tuple(f"{NO_INTERVAL} {name}" for name in metrics)
     return Grid(
         title=f"{table.config}: {_task_title(table)}",
         columns=list(columns),
         rows=list(zip(*columns.values(), strict=True)),
         introduction=size,
-        notes=table.notes,
+        notes=[*table.notes, *(note for note in first.notes if note.startswith(without_interval))],
         anchor=_anchor(table),
         signature=table.signature,
         published=list(_published_beside(table)),

@@ -26,6 +26,7 @@ from unified_factuality.tasks import TASKS
 SUBMITTED = "submitted"
 NOT_STATED = "not stated"
 FLAWLESS = "Every score or every class equals the gold. Check that the predictions are not the gold labels."
+NO_INTERVAL = "No interval for"
 _BESIDES_CONFIGS = ("other", "nothing")
 _SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".conll")
 
@@ -194,7 +195,7 @@ def interval_notes(reasons: Mapping[str, str]) -> list[str]:
     metrics = defaultdict(list)
     for metric, reason in reasons.items():
         metrics[reason].append(metric)
-    return [f"No interval for {', '.join(names)}: {reason}." for reason, names in metrics.items()]
+    return [f"{NO_INTERVAL} {', '.join(names)}: {reason}." for reason, names in metrics.items()]
 
 
 def result_of(evaluation: Evaluation, answers: Answers, name: str, seed: int, setup: Setup, **rest: Any) -> Result:

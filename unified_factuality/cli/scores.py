@@ -207,6 +207,8 @@ def leaderboard(
     if json:
         return print_json(board)
     print(board.markdown.read_text("utf-8"))
+    for line in board.skipped:
+        say(f"Not shown: {line}.")
     say(f"Wrote {board.markdown} and {board.html}")
 
 
