@@ -23,6 +23,7 @@ IsHeader = Callable[[Collection[str]], bool]  # is given a row's cells as `field
 Cells = Iterator[tuple[int, list[Any]]]  # each row's number, and its cells
 
 FORMULA = re.compile(r"[\t\r]|['\s]*+[=+\-@＝＋－＠]")  # the start of a cell that a spreadsheet would run
+JSON_ROWS_HINT = 'Give an object for each row, in an array or a line each (pandas: orient="records").'
 
 _HEADER_WITHIN = 50
 _SEPARATORS = "\t;,|"
@@ -93,6 +94,8 @@ def read_tables(
         return _sheets(path, is_header, wanted, hint)
     top = [line for _, line in islice(lines(path, newline="", encoding=encoding), _HEADER_WITHIN)]
     first = next((line.strip() for line in top if line.strip()), "")
+    if first == "{":
+        raise UserError("the file is one JSON object, not a table", path, hint=JSON_ROWS_HINT)
     if first.startswith("{"):
         return [_from_objects(path, "json lines", partial(json_lines, path, encoding))]
     if _JSON_ARRAY.match(first):
@@ -304,7 +307,8 @@ def _sheet_cells(sheet: "CalamineSheet") -> Cells:
             for row in range(first_row + 1, min(last_row, sheet.total_height) + 1):
                 merged_down.setdefault(row, []).append(column - sheet.start[1])
     above: list[Any] = []
-    for row, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for row, values in enumerate(rows):
         cells = [value if type(value) is str else _plain_value(value) for value in values]
         for column in merged_down.get(row, ()):
             cells[column] = above[column]

@@ -47,6 +47,8 @@ def lines(
                 yield number, line
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
+                if b"\0\0" in error.object:
+                    raise UserError("this is not a text file", path, hint="Unpack it, or save it as text.") from error
                 number += error.object.count(b"\n", 0, error.start)
             cause = f"the file is not {file.encoding.upper().removesuffix('-SIG')} text"
             hint = f"Save it as UTF-8, or name its encoding: --encoding {_COMMON_ENCODINGS}."

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 
 import openpyxl
@@ -59,6 +60,9 @@ def test_other_encodings_are_never_guessed(tmp_path, converted):
     (tmp_path / "n.csv").write_bytes("text;trigger;score\nShe didn’t go.;go;-3\n".encode("cp1252"))
     with pytest.raises(uf.UserError, match=r"(?s)line 2: the file is not UTF-8.*--encoding cp1252"):
         converted(tmp_path / "n.csv", "mine", name="mine")
+    (tmp_path / "n.gz").write_bytes(gzip.compress(CLEAN.encode(), mtime=0))
+    with pytest.raises(uf.UserError, match="not a text file"):
+        converted(tmp_path / "n.gz", "mine", name="mine")
     with pytest.raises(uf.UserError, match="ansi-ish"):
         converted(tmp_path / "n.csv", "mine", name="mine", encoding="ansi-ish")
     assert (
@@ -256,6 +260,9 @@ def test_quotation_marks_in_a_tsv_are_kept(own):
         ('text,trigger,score\n"We ran.,ran,3\nI sat.,sat,3\n', "line 2: the row's quotation marks"),
         ("sentence,word,value\nWe ran.,ran,3\n", "found no header .* 'sentence,word,value'"),
         ("text,trigger,score\n", "found no documents"),
+        ('{"text": {"0": "We ran."}, "trigger": {"0": "ran"}, "score": {"0": 3}}', "the text is a dict"),
+        ('{\n "data": []\n}', "one JSON object, not a table"),
+        ("text,trigger,score,partition\nWe ran.,ran,3,7\n", "(?s)unknown split '7'.*--field split="),
         ("text,trigger,score,label\nWe ran.,ran,0.93,3\n", "line 2: the score 0.93 is in the class PS., not 3"),
         ("text,trigger,score\nWe ran.,ran,7\n", "line 2: the score 7 is outside"),
         ('[{"text": "We ran.", "trigger": "ran", "score": 3}, {"trigger": "sat"}]', "in item 2, the row has no text"),

@@ -196,12 +196,12 @@ class _Corpus:
 
 def _annotations(files: Sequence[File], encoding: str | None) -> dict[str, _Annotation]:
     found: dict[str, _Annotation] = {}
-    attributes = []
+    attributes: list[tuple[File, int, str, str, str]] = []
     for file in files:
         for line, raw in lines(file.path, encoding=encoding):
             text = raw.strip()
             if match := _ATTRIBUTE.fullmatch(text):
-                attributes.append((file, line, *match.groups("")))
+                attributes.append((file, line, match[1], match[2], match[3] or ""))
             elif annotation := _annotation(text, file, line):
                 if annotation.id in found:
                     raise UserError(f"the id {annotation.id} occurs twice", file.path, line)

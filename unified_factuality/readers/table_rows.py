@@ -14,7 +14,7 @@ from unified_factuality.readers.triggers import MISCOUNTED, trigger_span
 from unified_factuality.schema.labels import LABELS
 from unified_factuality.schema.recipes import Licence, Origin
 from unified_factuality.schema.records import Split, split_named
-from unified_factuality.tablefiles import FORMULA, Table
+from unified_factuality.tablefiles import FORMULA, JSON_ROWS_HINT, Table
 from unified_factuality.text.languages import language_code
 from unified_factuality.textfiles import field_name, is_blank, number
 
@@ -106,7 +106,9 @@ class Source:
     def _row(self, place: int, cells: dict[str, Any]) -> Row:
         fields = {field: cells[name] for field, name in self.columns.items() if name in cells} | self._constants
         text = fields.get("text")
-        if text is None or isinstance(text, list | dict):
+        if isinstance(text, list | dict):
+            raise UserError(f"the text is a {type(text).__name__}, not a string", hint=JSON_ROWS_HINT)
+        if text is None:
             raise UserError(f"the row has no text; its fields are {', '.join(cells)}")
         text = str(text)
         span = trigger_span(text, fields.get("trigger"), fields.get("start"), fields.get("end"))

@@ -66,7 +66,8 @@ def _occurrences(text: str, word: str) -> Iterator[Span]:
             if (match := rest.match(text, end)) is None:
                 continue
             end = match.end()
-        if not is_inside_word(text, start) and not is_inside_word(text, end):
+        is_between_spaces = text[start - 1 : start] == text[end : end + 1] == " "  # most are, and it is quick to see
+        if is_between_spaces or not (is_inside_word(text, start) or is_inside_word(text, end)):
             yield Span(start, end)
 
 
