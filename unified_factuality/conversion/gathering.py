@@ -1,5 +1,6 @@
 """Turns the paths that a user gives into files, through folders and archives."""
 
+import errno
 import lzma
 import os
 import tarfile
@@ -76,7 +77,9 @@ class Gatherer:
                 parts = PurePosixPath(name.replace("\\", "/")).parts
                 if not parts or parts[0].startswith("/") or any(part == ".." or part[1:2] == ":" for part in parts):
                     raise UserError(f"the member {name!r} would lie outside the archive's folder", shown)
-                allowance, self._bytes, self._members = allowance - size, self._bytes + size, self._members + 1
+                allowance -= size
+                self._bytes += size
+                self._members += 1
                 if allowance < 0 or self._bytes > limits.ARCHIVE_BYTES or self._members > limits.ARCHIVE_MEMBERS:
                     limit = f"{limits.ARCHIVE_RATIO} times its size, {limits.ARCHIVE_BYTES // 2**30} GiB in all"
                     cause = f"the archive unpacks past the limit of {limit}, or {limits.ARCHIVE_MEMBERS:,} files"
@@ -88,7 +91,7 @@ class Gatherer:
                         while chunk := stream.read(2**20):  # both libraries stop at the declared size
                             copy.write(chunk)
         except (*_DAMAGE, OSError) as error:
-            if isinstance(error, OSError) and error.errno not in (None, 22):  # the disk's fault, not the archive's
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # the disk's fault, not the archive's
                 raise
             raise UserError(f"cannot unpack the archive: {str(error).splitlines()[0]}", shown) from error
         return folder

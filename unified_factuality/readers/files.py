@@ -17,6 +17,7 @@ SAMPLE_MARK = b"INVENTED_SAMPLE"
 
 
 def words(name: str) -> list[str]:
+    """The parts of a file's or a folder's name. The words of a text are `text.words`."""
     return re.findall(r"[a-z0-9]+", name.lower())
 
 

@@ -14,11 +14,12 @@ T = TypeVar("T")
 def grouped(pairs: Iterable[tuple[str, T]]) -> Iterator[tuple[str, list[T]]]:
     """Each key with its values, both in order of first appearance."""
     order: dict[str, int] = {}
-    runs = ((order.setdefault(key, len(order)), key, run) for key, run in groupby(pairs, itemgetter(0)))
     with closing(sqlite3.connect("")) as database:  # a private temporary file
         database.execute("create table runs (position, key, run)")
-        rows = ((position, key, pickle.dumps([value for _, value in run])) for position, key, run in runs)
-        database.executemany("insert into runs values (?, ?, ?)", rows)
+        for key, run in groupby(pairs, itemgetter(0)):
+            position = order.setdefault(key, len(order))
+            values = pickle.dumps([value for _, value in run])
+            database.execute("insert into runs values (?, ?, ?)", (position, key, values))
         stored = database.execute("select key, run from runs order by position, rowid")
         for key, found in groupby(stored, itemgetter(0)):
             yield key, [value for _, run in found for value in pickle.loads(run)]
