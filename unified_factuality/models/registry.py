@@ -20,6 +20,7 @@ MODELS = {
     "supervised": "mention.svr.supervised:Supervised",
     "amr": "mention.svr.amr:Amr",
     "encoder": "mention.encoder.model:Encoder",
+    "llm": "llm.model:LanguageModel",
     "majority": "constant:Majority",
     "mention-vote": "document.vote:MentionVote",
     "doc-encoder": "document.doc_encoder:DocEncoder",

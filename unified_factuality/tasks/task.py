@@ -50,6 +50,10 @@ class Task(ABC):
     def ids(self, document: Document) -> list[str]:
         return [item.id for item in self.items(document)]
 
+    def asked(self, document: Document) -> Sequence[Item]:
+        """What a model answers, which cannot tell the items that have gold values from the rest."""
+        return [document] if self.unit == "document" else document.mentions
+
     def narrowed(self, document: Document, ids: Container[str]) -> Document:
         """A document that has some of these items, with no other item left to answer."""
         return document
