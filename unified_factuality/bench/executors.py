@@ -48,16 +48,14 @@ def worker_environments(count: int, cores: int, gpus: Sequence[str]) -> list[dic
     return [threads | ({"CUDA_VISIBLE_DEVICES": gpus[at % len(gpus)]} if gpus else {}) for at in range(count)]
 
 
-def _execute_quietly(fit: Fit) -> None:
+def _execute_in_worker(fit: Fit) -> None:
+    os.chdir(fit.cwd)
     progress.hide()  # several workers would draw over each other
     execute(fit)
 
 
 def _in_processes(fits: Sequence[Fit], count: int) -> Iterator[None]:
     import loky
-
-    # loky replaces a worker that has grown, between jobs. After a neural model that is usual, and nothing is lost.
-    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
 
     # A pool of one per worker, since each needs its own environment. `timeout` ends workers whose parent was killed.
     pools = [
@@ -70,14 +68,17 @@ def _in_processes(fits: Sequence[Fit], count: int) -> Iterator[None]:
     def dispatch(fit: Fit) -> None:
         pool = idle.get()
         try:
-            pool.submit(_execute_quietly, fit).result()
+            pool.submit(_execute_in_worker, fit).result()
         finally:
             idle.put(pool)
 
     threads = ThreadPoolExecutor(count)
     try:
-        for future in as_completed([threads.submit(dispatch, fit) for fit in fits]):
-            yield future.result()
+        with warnings.catch_warnings():
+            # loky replaces a worker that has grown, between jobs. After a neural model that is usual, and harmless.
+            warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
+            for future in as_completed([threads.submit(dispatch, fit) for fit in fits]):
+                yield future.result()
     except BrokenExecutor as error:
         raise UserError("a worker process died, perhaps for want of memory", hint=_RESUME) from error
     finally:
@@ -93,7 +94,7 @@ def _beside_worker(fit: Fit) -> None:
     multiprocessing.current_process().daemon = False  # Dask's workers are daemons, which may have no children
     for last_try in (False, True):
         try:
-            loky.get_reusable_executor(1, timeout=5).submit(_execute_quietly, fit).result()
+            loky.get_reusable_executor(1, timeout=5).submit(_execute_in_worker, fit).result()
             return
         except BrokenExecutor:
             if last_try:

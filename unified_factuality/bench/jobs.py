@@ -6,7 +6,7 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,13 @@ import numpy as np
 from filelock import FileLock
 
 from unified_factuality import atomic
-from unified_factuality.bench.evaluation import Corpus, corpus_of, ids_of
-from unified_factuality.bench.material import Material, material_for
+from unified_factuality.bench.evaluation import Corpus, corpus_of
 from unified_factuality.bench.prediction_files import matched, prediction_of
+from unified_factuality.bench.training_data import TrainingData, training_data_for
 from unified_factuality.errors import UserError
 from unified_factuality.models import saved
 from unified_factuality.models.protocol import Context, Model
-from unified_factuality.models.registry import model_class
+from unified_factuality.models.registry import importing_from_here, model_class
 from unified_factuality.schema.predictions import Prediction
 from unified_factuality.schema.records import Document, Split
 from unified_factuality.schema.results import Setup
@@ -30,7 +30,7 @@ from unified_factuality.store.reading import Store
 from unified_factuality.tasks import TASKS
 from unified_factuality.views.overlap import Keys, all_keys
 
-_ONE_AT_A_TIME = threading.Lock()  # random generators and the working folder belong to the whole process
+_ONE_AT_A_TIME = threading.Lock()  # random generators belong to the whole process
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Fit:
         return all(job.file.exists() for job in self.jobs) and not self.must_save
 
 
-class Outcome(msgspec.Struct, frozen=True):
+class JobOutput(msgspec.Struct, frozen=True):
     """Both splits are predicted, so that choosing on validation and then scoring the test set trains once."""
 
     predictions: dict[Split, list[Prediction]]
@@ -77,9 +77,9 @@ class Outcome(msgspec.Struct, frozen=True):
     details: dict[str, Any]
 
 
-def outcome_of(job: Job) -> Outcome:
+def output_of(job: Job) -> JobOutput:
     try:
-        return msgspec.json.decode(job.file.read_bytes(), type=Outcome)
+        return msgspec.json.decode(job.file.read_bytes(), type=JobOutput)
     except msgspec.DecodeError as error:
         raise UserError(f"the job's file is damaged: {error}", job.file, hint="Delete it, and run again.") from error
 
@@ -87,7 +87,7 @@ def outcome_of(job: Job) -> Outcome:
 def execute(fit: Fit) -> None:
     """Does what is not yet done. Safe to call twice, at once or after a kill."""
     fit.workdir.parent.mkdir(parents=True, exist_ok=True)
-    with _ONE_AT_A_TIME, FileLock(fit.workdir.with_suffix(".lock")), contextlib.chdir(fit.cwd):
+    with _ONE_AT_A_TIME, FileLock(fit.workdir.with_suffix(".lock")), importing_from_here(), _random_state_kept():
         if fit.is_done:
             return
         store, setup = Store(fit.store), fit.setup
@@ -96,24 +96,35 @@ def execute(fit: Fit) -> None:
         if changed := [name for name, corpus in corpora.items() if corpus.stored.digest != expected[name]]:
             raise UserError(f"{changed[0]} was converted anew during the run", fit.store, hint="Start the run again.")
         first = fit.jobs[0]
-        material = material_for(corpora[first.config], first.fold, [corpora[name] for name in fit.sources], setup.task)
-        model, seconds = _fitted(fit, material)
+        data = training_data_for(corpora[first.config], first.fold, [corpora[name] for name in fit.sources], setup.task)
+        model, seconds = _fitted(fit, data)
         if fit.must_save:
-            _save(model, fit, material)
+            _save(model, fit, data)
         details = msgspec.to_builtins(getattr(model, "details", {}), enc_hook=_plain, str_keys=True)
         for job in fit.jobs:
             if not job.file.exists():
                 splits: tuple[Split, ...] = ("validation", "test")
                 answers = {split: _predicted(model, setup, corpora[job.config], split, job.fold) for split in splits}
-                atomic.write_bytes(job.file, msgspec.json.encode(Outcome(answers, seconds, material.left_out, details)))
+                atomic.write_bytes(job.file, msgspec.json.encode(JobOutput(answers, seconds, data.left_out, details)))
         shutil.rmtree(fit.workdir)
+
+
+@contextlib.contextmanager
+def _random_state_kept() -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        if torch := sys.modules.get("torch"):
+            gpus = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else ()
+            stack.enter_context(torch.random.fork_rng(devices=gpus))
+        yield
 
 
 def _plain(value: object) -> object:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _fitted(fit: Fit, material: Material) -> tuple[Model, float]:
+def _fitted(fit: Fit, data: TrainingData) -> tuple[Model, float]:
     fit.workdir.mkdir(exist_ok=True)
     kind, clock = model_class(fit.setup.model), fit.workdir / "seconds"
     random.seed(fit.seed)
@@ -129,12 +140,12 @@ def _fitted(fit: Fit, material: Material) -> tuple[Model, float]:
         )
     atomic.write_bytes(clock, str(seconds).encode())
     start = time.perf_counter()
-    model.fit(material.train, material.validation, Context(fit.setup.task, fit.seed, fit.workdir, fit.setup.end_to_end))
+    model.fit(data.train, data.validation, Context(fit.setup.task, fit.seed, fit.workdir, fit.setup.end_to_end))
     return model, seconds + time.perf_counter() - start
 
 
 def _predicted(model: Model, setup: Setup, corpus: Corpus, split: Split, fold: int | None) -> list[Prediction]:
-    documents: Sequence[Document] = [d for d in corpus.split(split, fold) if ids_of(d, setup.task)]
+    documents: Sequence[Document] = [d for d in corpus.split(split, fold) if TASKS[setup.task].items(d)]
     if not documents:
         return []
     source = f"the model {setup.model}"
@@ -144,10 +155,10 @@ def _predicted(model: Model, setup: Setup, corpus: Corpus, split: Split, fold: i
     return list(matched(checked, documents, setup.task, source).values())
 
 
-def _save(model: Model, fit: Fit, material: Material) -> None:
+def _save(model: Model, fit: Fit, data: TrainingData) -> None:
     assert fit.save is not None
     setup = fit.setup
-    seen = all_keys(map(Keys.of, material.train + material.validation))
+    seen = all_keys(map(Keys.of, data.train + data.validation))
     seen.update(key for record in saved.records_in(setup.settings.values()) for key in record.seen)
     record = saved.Saved(
         setup.model, setup.settings, setup.task, setup.end_to_end, setup.trained_on, tuple(sorted(seen)), fit.key

@@ -1,10 +1,10 @@
-"""Turns a request into named results and the jobs behind them, refusing all that it can before any training."""
+"""Turns options into named results and the jobs behind them, refusing all that it can before any training."""
 
 import hashlib
 import inspect
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,34 +13,21 @@ import msgspec
 from msgspec.structs import replace
 
 from unified_factuality.bench import result_files
-from unified_factuality.bench.evaluation import Corpus, Evaluation, corpus_of, evaluation_of, ids_of
+from unified_factuality.bench.evaluation import Corpus, Evaluation, corpus_of, evaluation_of
 from unified_factuality.bench.jobs import Fit, Job
-from unified_factuality.bench.material import keys_of, material_for
+from unified_factuality.bench.options import Options
+from unified_factuality.bench.training_data import keys_of, training_data_for
 from unified_factuality.errors import UserError
 from unified_factuality.models import registry, saved
-from unified_factuality.schema.predictions import TASKS
 from unified_factuality.schema.results import Setup
 from unified_factuality.store.reading import Store
+from unified_factuality.tasks import TASKS
 from unified_factuality.text.fingerprints import short_hash
 
 
 @dataclass(frozen=True)
-class Request:
-    model: str
-    configs: Sequence[str]
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    task: str | None = None
-    end_to_end: bool = False
-    train_on: Sequence[str] = ()
-    name: str | None = None
-    seeds: Sequence[int] = (0,)
-    folds: Sequence[int] | None = None
-    split: str = "test"
-
-
-@dataclass(frozen=True)
-class Planned:
-    """A result to be, with a fit of one job for each of its folds."""
+class PlannedResult:
+    """The jobs that one result needs: one for each fold."""
 
     evaluation: Evaluation
     setup: Setup
@@ -50,37 +37,38 @@ class Planned:
     fits: tuple[Fit, ...]
 
 
-def plan(request: Request, store: Store, results: Path) -> Iterator[Planned]:
-    if not request.seeds or any(seed not in range(2**32) for seed in request.seeds):
+def plan(options: Options) -> Iterator[PlannedResult]:
+    store, results = Store(options.data), Path(options.results)
+    if not options.seeds or any(seed not in range(2**32) for seed in options.seeds):
         raise UserError(f"seeds run from 0 to {2**32 - 1}")
-    settings = registry.settings_of(request.model, request.settings)
+    settings = registry.settings_of(options.model, options.settings or {})
     ancestors = saved.records_in(settings.values())
-    stamps = _stamps(request.model, settings)
-    for config in dict.fromkeys(request.configs):
+    stamps = _stamps(options.model, settings)
+    for config in options.targets:
         target = corpus_of(store, config)
-        folds = request.folds if target.has_folds or len(request.configs) == 1 else None
-        evaluation = evaluation_of(target, request.task, request.end_to_end, request.split, folds)
-        sources = [corpus_of(store, name) for name in sorted(set(request.train_on or [config]))]
-        _refuse_unfit(request.model, evaluation, sources)
+        folds = options.folds if target.has_folds or len(options.targets) == 1 else None
+        evaluation = evaluation_of(target, options.task, options.end_to_end, options.split, folds)
+        sources = [corpus_of(store, name) for name in options.sources or [config]]
+        _refuse_unfit(options.model, evaluation, sources)
         names = tuple(corpus.name for corpus in sources)
         trained_on = tuple(sorted({*names, *(name for record in ancestors for name in record.trained_on)}))
         learnt = stamps | {corpus.name: corpus.stored.digest for corpus in sources}
-        of_fit = Setup(request.model, settings, evaluation.task, evaluation.end_to_end, trained_on, learnt)
+        of_fit = Setup(options.model, settings, evaluation.task, evaluation.end_to_end, trained_on, learnt)
         setup = replace(of_fit, stamps=learnt | {config: target.stored.digest})
-        folder = _folder(request, evaluation, setup, results / config)
+        folder = _folder(options, evaluation, setup, results / config)
         rounds = {}
         for fold in evaluation.folds or [None]:
             if evaluation.scored(target.split(evaluation.split, fold)):
                 _refuse_seen(ancestors, evaluation, fold)
-                rounds[fold] = material_for(target, fold, sources, evaluation.task).digest
-        for seed in dict.fromkeys(request.seeds):
+                rounds[fold] = training_data_for(target, fold, sources, evaluation.task).digest
+        for seed in dict.fromkeys(options.seeds):
             fits = []
-            for fold, material in rounds.items():
-                key, cache = _hash(of_fit, seed, material), results.absolute() / ".jobs"
+            for fold, data in rounds.items():
+                key, cache = _hash(of_fit, seed, data), results.absolute() / ".jobs"
                 job = Job(config, target.stored.digest, fold, cache / f"{_hash(key, target.stored.digest, fold)}.json")
                 fits.append(Fit(key, of_fit, names, seed, (job,), store.folder.absolute(), cache / key, Path.cwd()))
             sample = any(corpus.stored.sample for corpus in (target, *sources))
-            yield Planned(evaluation, setup, seed, folder, sample, tuple(fits))
+            yield PlannedResult(evaluation, setup, seed, folder, sample, tuple(fits))
 
 
 def _hash(*values: object) -> str:
@@ -120,7 +108,7 @@ def _refuse_unfit(model: str, evaluation: Evaluation, sources: Sequence[Corpus])
         language = corpus.stored.recipe.configs[corpus.name].language
         if language not in (languages := getattr(kind, "languages", (language,))):
             raise UserError(f"{model} reads {', '.join(languages)}, and {corpus.name} is in {language}")
-        if not any(ids_of(document, task) for document in corpus.documents):
+        if not any(TASKS[task].items(document) for document in corpus.documents):
             raise UserError(f"{corpus.name} has nothing to learn the {task} task from")
 
 
@@ -132,21 +120,21 @@ def _refuse_seen(ancestors: Sequence[saved.Saved], evaluation: Evaluation, fold:
             raise UserError(cause, hint=f"It was trained on {', '.join(record.trained_on)}.")
 
 
-def _folder(request: Request, evaluation: Evaluation, setup: Setup, parent: Path) -> Path:
+def _folder(options: Options, evaluation: Evaluation, setup: Setup, parent: Path) -> Path:
     """The user's name; else the model's, with whatever differs from its defaults, made unique if need be."""
-    if request.name is not None:
-        folder = parent / result_files.checked_name(request.name)
+    if options.name is not None:
+        folder = parent / result_files.checked_name(options.name)
         result_files.refuse_conflict(folder, setup, evaluation.split, evaluation.folds)
         return folder
-    defaults = registry.settings_of(request.model, {})
-    parts = [request.model.rpartition(":")[2]]
+    defaults = registry.settings_of(options.model, {})
+    parts = [options.model.rpartition(":")[2]]
     parts += [f"{key}={Path(str(value)).name}" for key, value in setup.settings.items() if value != defaults[key]]
-    parts += [f"task={setup.task}"] * (setup.task != evaluation.corpus.default_task)
-    parts += ["end-to-end"] * (
-        setup.task == "document" and setup.end_to_end and evaluation.corpus.stored.counts["mentions"] > 0
-    )
-    sources = sorted(set(request.train_on))
-    parts += [f"train-on={','.join(sources)}"] * (sources not in ([], [evaluation.corpus.name]))
+    if setup.task != evaluation.corpus.default_task:
+        parts.append(f"task={setup.task}")
+    if setup.end_to_end and evaluation.corpus.gives_mentions(setup.task):
+        parts.append("end-to-end")
+    if options.sources not in ([], [evaluation.corpus.name]):
+        parts.append(f"train-on={','.join(options.sources)}")
     name = re.sub(r"[^\w=,.+-]", "_", "+".join(parts), flags=re.ASCII)[:150]
     folds = f"+folds={','.join(map(str, evaluation.folds))}" if evaluation.folds else ""
     candidates = [parent / f"{name}{suffix}" for suffix in ("", folds, f"{folds}+{_hash(setup)[:8]}")]

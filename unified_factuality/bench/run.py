@@ -1,22 +1,26 @@
 """`uf-bench run`: train, predict and score."""
 
 import dataclasses
+import functools
+import inspect
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import ParamSpec, TypeVar
 
 from unified_factuality import progress
 from unified_factuality.bench import result_files
 from unified_factuality.bench.executors import run_fits
-from unified_factuality.bench.jobs import Fit, outcome_of
-from unified_factuality.bench.planning import Planned, Request, plan
+from unified_factuality.bench.jobs import Fit, output_of
+from unified_factuality.bench.options import Options
+from unified_factuality.bench.planning import PlannedResult, plan
 from unified_factuality.bench.scoring import answers_in, result_of, sample_of, scores_of
 from unified_factuality.errors import UserError
 from unified_factuality.models import registry
-from unified_factuality.paths import PathLike
 from unified_factuality.schema.results import Result, Scores
-from unified_factuality.store.reading import Folder, Store
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,38 +34,34 @@ class Run:
     seeds: tuple[Result, ...]
 
 
-def run(
-    model: str,
-    configs: str | Sequence[str],
-    *,
-    settings: Mapping[str, Any] | None = None,
-    task: str | None = None,
-    end_to_end: bool = False,
-    train_on: str | Sequence[str] = (),
-    name: str | None = None,
-    seeds: Sequence[int] = (0,),
-    folds: Sequence[int] | None = None,
-    split: str = "test",
-    save: PathLike | None = None,
-    data: Folder = None,
-    results: PathLike = result_files.DEFAULT,
-    jobs: int = 1,
-    scheduler: str | None = None,
-    force: bool = False,
-) -> list[Run]:
+def _called_with(options: Callable[P, Options]) -> Callable[[Callable[[Options], R]], Callable[P, R]]:
+    """Gives a function of `Options` the parameters of `Options`, for callers, type checkers and `help`."""
+
+    def decorate(function: Callable[[Options], R]) -> Callable[P, R]:
+        @functools.wraps(function)
+        def call(*arguments: P.args, **keywords: P.kwargs) -> R:
+            return function(options(*arguments, **keywords))
+
+        signature = inspect.signature(options).replace(return_annotation=function.__annotations__["return"])
+        call.__signature__ = signature  # type: ignore[attr-defined]
+        return call
+
+    return decorate
+
+
+@_called_with(Options)
+def run(options: Options) -> list[Run]:
     """Runs a model, ours by name or a user's as `module:Class`, on each config. Finished jobs are not repeated.
 
     `save` gets the model of the first config, seed and fold. `force` repeats finished jobs.
     """
-    targets, sources = ([names] if isinstance(names, str) else names for names in (configs, train_on))
-    request = Request(model, targets, settings or {}, task, end_to_end, sources, name, seeds, folds, split)
-    planned = list(plan(request, Store(data), Path(results)))
-    if save is not None and planned:
-        planned[0] = _saving(planned[0], Path(save).absolute())
-    return carry_out(planned, jobs, scheduler, force)
+    planned = list(plan(options))
+    if options.save is not None and planned:
+        planned[0] = _saving(planned[0], Path(options.save).absolute())
+    return carry_out(planned, options)
 
 
-def _saving(planned: Planned, folder: Path) -> Planned:
+def _saving(planned: PlannedResult, folder: Path) -> PlannedResult:
     first = dataclasses.replace(planned.fits[0], save=folder.resolve())
     if not hasattr(registry.model_class(planned.setup.model), "save"):
         raise UserError(f"the model {planned.setup.model} has no method save")
@@ -70,23 +70,24 @@ def _saving(planned: Planned, folder: Path) -> Planned:
     return dataclasses.replace(planned, fits=(first, *planned.fits[1:]))
 
 
-def carry_out(planned: Sequence[Planned], jobs: int, scheduler: str | None, force: bool = False) -> list[Run]:
-    earlier = [None if force else _earlier(each) for each in planned]
+def carry_out(planned: Sequence[PlannedResult], options: Options) -> list[Run]:
+    earlier = [None if options.force else _earlier(each) for each in planned]
     wanted = [fit for each, result in zip(planned, earlier, strict=True) if result is None for fit in each.fits]
-    for fit in wanted * force:
-        fit.jobs[0].file.unlink(missing_ok=True)
-        shutil.rmtree(fit.workdir, ignore_errors=True)
+    if options.force:
+        for fit in wanted:
+            fit.jobs[0].file.unlink(missing_ok=True)
+            shutil.rmtree(fit.workdir, ignore_errors=True)
     total = sum(len(each.fits) for each in planned)
     if done := total - sum(not fit.is_done for fit in wanted):
         progress.say(f"{done} of {total} jobs are done already.")
-    run_fits(_merged(wanted), jobs, scheduler)
-    runs: dict[Path, list[tuple[Planned, Result]]] = {}
+    run_fits(_merged(wanted), options.jobs, options.scheduler)
+    runs: dict[Path, list[tuple[PlannedResult, Result]]] = {}
     for each, result in zip(planned, earlier, strict=True):
         runs.setdefault(each.folder, []).append((each, result or _filed(each)))
     return [_summary(folder, seeds) for folder, seeds in runs.items()]
 
 
-def _earlier(planned: Planned) -> Result | None:
+def _earlier(planned: PlannedResult) -> Result | None:
     """The same result, if it is there: a results folder may have come without its jobs."""
     path = result_files.predictions_path(planned.folder, planned.seed, planned.evaluation.split)
     result = result_files.results_in(planned.folder).get(path)
@@ -102,10 +103,10 @@ def _merged(fits: Iterable[Fit]) -> list[Fit]:
     return list(by_key.values())
 
 
-def _filed(planned: Planned) -> Result:
-    outcomes = [outcome_of(fit.jobs[0]) for fit in planned.fits]
-    answers = {p.id: p for outcome in outcomes for p in outcome.predictions[planned.evaluation.split]}
-    by_fit = dict(zip((fit.key for fit in planned.fits), outcomes, strict=True))
+def _filed(planned: PlannedResult) -> Result:
+    outputs = [output_of(fit.jobs[0]) for fit in planned.fits]
+    answers = {p.id: p for output in outputs for p in output.predictions[planned.evaluation.split]}
+    by_fit = dict(zip((fit.key for fit in planned.fits), outputs, strict=True))
     result = result_of(
         planned.evaluation,
         answers,
@@ -113,15 +114,15 @@ def _filed(planned: Planned) -> Result:
         planned.seed,
         planned.setup,
         sample=planned.sample,
-        train_seconds=round(sum(outcome.train_seconds for outcome in by_fit.values()), 2),
-        left_out=max(outcome.left_out for outcome in outcomes),
-        details=tuple(outcome.details for outcome in by_fit.values() if outcome.details),
+        train_seconds=round(sum(output.train_seconds for output in by_fit.values()), 2),
+        left_out=max(output.left_out for output in outputs),
+        details=tuple(output.details for output in by_fit.values() if output.details),
     )
     result_files.write_result(planned.folder, result, answers.values())
     return result
 
 
-def _summary(folder: Path, seeds: Sequence[tuple[Planned, Result]]) -> Run:
+def _summary(folder: Path, seeds: Sequence[tuple[PlannedResult, Result]]) -> Run:
     evaluation, results = seeds[0][0].evaluation, tuple(result for _, result in seeds)
     paths = [result_files.predictions_path(folder, result.seed, result.split) for result in results]
     scores = scores_of(evaluation, sample_of(evaluation, [answers_in(path, evaluation) for path in paths]))

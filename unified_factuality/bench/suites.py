@@ -19,30 +19,19 @@ from typing import Any
 
 import msgspec
 
-from unified_factuality.bench import result_files
-from unified_factuality.bench.planning import Planned, Request, plan
+from unified_factuality.bench.options import Experiment, Options
+from unified_factuality.bench.planning import PlannedResult, plan
 from unified_factuality.bench.published import Published, published
 from unified_factuality.bench.run import Run, carry_out
 from unified_factuality.errors import UserError
 from unified_factuality.models import registry
 from unified_factuality.paths import PathLike, shipped
-from unified_factuality.store.reading import Folder, Store
 from unified_factuality.textfiles import lines
-
-
-class _Line(msgspec.Struct, forbid_unknown_fields=True):
-    model: str
-    configs: list[str]
-    settings: dict[str, Any] = {}
-    task: str | None = None
-    end_to_end: bool = False
-    train_on: list[str] = []
-    name: str | None = None
 
 
 class _Suite(msgspec.Struct, forbid_unknown_fields=True):
     title: str
-    runs: list[_Line]
+    runs: list[Experiment]
     published: str | None = None
 
 
@@ -54,19 +43,12 @@ class SuiteResult:
 
 
 def suite(
-    name: PathLike,
-    *,
-    configs: Sequence[str] = (),
-    settings: Mapping[str, Any] | None = None,
-    seeds: Sequence[int] = (0,),
-    folds: Sequence[int] | None = None,
-    split: str = "test",
-    data: Folder = None,
-    results: PathLike = result_files.DEFAULT,
-    jobs: int = 1,
-    scheduler: str | None = None,
+    name: PathLike, *, configs: Sequence[str] = (), settings: Mapping[str, Any] | None = None, **options: Any
 ) -> SuiteResult:
-    """Runs one of our suites by name, or a file. `configs` keeps only some; `settings` go to models that have them."""
+    """Runs one of our suites by name, or a file. `configs` keeps only some; `settings` go to models that have them.
+
+    Other options of `run`, such as `seeds`, `folds`, `split`, `data`, `results` and `jobs`, apply to every run.
+    """
     ours = {path.stem: path for path in sorted(shipped("benchmarks/suites").glob("*.toml"))}
     if not (path := ours.get(str(name), Path(name))).is_file():
         raise UserError(f"no suite is called {name}", hint=f"Choose from {', '.join(ours)}, or give a file.")
@@ -74,15 +56,15 @@ def suite(
         found = msgspec.convert(tomllib.loads("".join(line for _, line in lines(path))), _Suite)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise UserError(f"not a valid suite: {error}", path) from error
-    store, planned, unused = Store(data), list[Planned](), set(settings or ())
-    for line in found.runs:
-        own = {key: value for key, value in (settings or {}).items() if key in registry.defaults_of(line.model)}
+    planned, unused = list[PlannedResult](), set(settings or ())
+    for entry in found.runs:
+        own = {key: value for key, value in (settings or {}).items() if key in registry.defaults_of(entry.model)}
         unused -= own.keys()
-        line.settings |= own
-        line.configs = [config for config in line.configs if not configs or config in configs]
-        request = Request(**msgspec.structs.asdict(line), seeds=seeds, folds=folds, split=split)
-        planned += plan(request, store, Path(results))
+        kept = [config for config in entry.targets if not configs or config in configs]
+        changes = {"configs": kept, "settings": {**(entry.settings or {}), **own}}
+        run = Options(**(msgspec.structs.asdict(entry) | options | changes))
+        planned += plan(run)
     if unused or not planned:
         lacks = f"a model with the setting {min(unused)}" if unused else f"a run on {', '.join(configs)}"
         raise UserError(f"the suite does not have {lacks}", path)
-    return SuiteResult(found.title, carry_out(planned, jobs, scheduler), published().get(found.published or ""))
+    return SuiteResult(found.title, carry_out(planned, run), published().get(found.published or ""))

@@ -33,11 +33,19 @@ Settings = Annotated[Many, Option("--set", metavar="NAME=VALUE", help="A setting
 Encoder = Annotated[str | None, Option(help="A Hub name or a folder.")]
 Jobs = Annotated[int, Option(help="How many jobs to run at once on this machine.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")]
+_SHORT_SETTINGS = ("encoder", "epochs", "lr", "batch_size")
 
 
-def _settings(given: Many, **usual: object) -> dict[str, Any]:
-    named = {key.replace("-", "_"): value for key, value in pairs(given, "--set").items()}
-    return named | {key: value for key, value in usual.items() if value is not None}
+def _options(flags: dict[str, Any]) -> dict[str, Any]:
+    """A command's flags as options of `uf.run`. Those that were not given keep the defaults of `Options`."""
+    options = {name: value for name, value in flags.items() if value is not None and name != "json"}
+    settings = {key.replace("-", "_"): value for key, value in pairs(flags["settings"], "--set").items()}
+    options["settings"] = settings | {name: options.pop(name) for name in _SHORT_SETTINGS if name in options}
+    for name in options.keys() & {"configs", "train_on"}:
+        options[name] = names_in(options[name])
+    for name in options.keys() & {"seeds", "folds"}:
+        options[name] = numbers_in(options[name], f"--{name}")
+    return options
 
 
 def _run_json(run: "Run") -> dict[str, Any]:
@@ -76,24 +84,7 @@ def run(
     json: Json = False,
 ) -> None:
     """Train a model and score it. An interrupted run resumes."""
-    runs = uf.run(
-        model,
-        names_in(configs),
-        settings=_settings(settings, encoder=encoder, epochs=epochs, lr=lr, batch_size=batch_size),
-        task=task,
-        end_to_end=end_to_end,
-        train_on=names_in(train_on),
-        name=name,
-        seeds=numbers_in(seeds, "--seeds") or [0],
-        folds=numbers_in(folds, "--folds"),
-        split=split,
-        save=save,
-        data=data,
-        results=results,
-        jobs=jobs,
-        scheduler=scheduler,
-        force=force,
-    )
+    runs = uf.run(**_options(locals()))
     if json:
         if len(runs) == 1:
             return print_json(_run_json(runs[0]))
@@ -122,18 +113,7 @@ def suite(
     json: Json = False,
 ) -> None:
     """Run all that a table needs, and show it beside the published figures."""
-    done = uf.suite(
-        name,
-        configs=names_in(configs),
-        settings=_settings(settings, encoder=encoder, epochs=epochs),
-        seeds=numbers_in(seeds, "--seeds") or [0],
-        folds=numbers_in(folds, "--folds"),
-        split=split,
-        data=data,
-        results=results,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
+    done = uf.suite(**_options(locals()))
     if json:
         return print_json({"title": done.title, "runs": list(map(_run_json, done.runs)), "published": done.published})
     metrics = list(dict.fromkeys(metric for each in done.runs for metric in each.scores.metrics))

@@ -1,9 +1,9 @@
 """Baselines that give one answer to everything."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import mode
 from typing import Any, Self
 
 from unified_factuality.errors import UserError
@@ -11,6 +11,7 @@ from unified_factuality.models.protocol import Context
 from unified_factuality.models.saved import read_state
 from unified_factuality.schema.predictions import Prediction, TaskName
 from unified_factuality.schema.records import Document
+from unified_factuality.tasks import TASKS
 
 
 class AllFactual:
@@ -23,7 +24,7 @@ class AllFactual:
         self._answer: dict[str, Any] = {"score": 3.0}
 
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
-        self._of_documents = context.task == "document"
+        self._of_documents = TASKS[context.task].unit == "document"
 
     def predict(self, documents: Sequence[Document]) -> Iterator[Prediction]:
         for document in documents:
@@ -47,9 +48,11 @@ class Majority(AllFactual):
 
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
         super().fit(train, validation, context)
-        parts = train if self._of_documents else [mention for document in train for mention in document.mentions]
-        for field in ("inference_label",) if context.task == "inference" else ("label", "score"):
-            if counts := Counter(value for part in parts if (value := getattr(part, field)) is not None):
-                self._answer = {field.removeprefix("inference_"): max(sorted(counts), key=counts.__getitem__)}
-                return
-        raise UserError("majority needs training data with labels")
+        task = TASKS[context.task]
+        items = [item for document in train for item in task.items(document)]
+        if labelled := [task.gold_class(item) for item in items if item.label]:
+            self._answer = {"label": mode(sorted(labelled))}
+        elif items:
+            self._answer = {"score": mode(sorted(item.score or 0 for item in items))}
+        else:
+            raise UserError("majority needs training data with labels")

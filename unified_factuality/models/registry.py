@@ -3,7 +3,8 @@
 import importlib
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,15 +29,26 @@ MODELS = {
 }
 
 
+@contextmanager
+def importing_from_here() -> Iterator[None]:
+    """Lets the block import a user's modules from the working folder, where a console script does not look."""
+    here = str(Path.cwd())
+    sys.path.append(here)
+    try:
+        yield
+    finally:
+        with suppress(ValueError):  # the block may have removed it
+            del sys.path[-1 - sys.path[::-1].index(here)]
+
+
 def model_class(name: str) -> type[Model]:
     """One of ours by its name, or a user's as `module:Class`."""
     if name not in MODELS and ":" not in name:
         raise UserError(f"no model is called {name!r}", hint=f"Choose from {', '.join(MODELS)}, or give module:Class.")
     module, _, attribute = (f"{__package__}.{MODELS[name]}" if name in MODELS else name).partition(":")
-    if name not in MODELS and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # a console script, unlike `python`, does not look here
     try:
-        found: type[Model] = getattr(importlib.import_module(module), attribute)
+        with importing_from_here():
+            found: type[Model] = getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError) as error:
         hint = 'In the checkout, run: pip install ".[bench]"' if name in MODELS else None
         raise UserError(f"cannot load the model {name}: {error}", hint=hint) from error

@@ -12,7 +12,7 @@ from unified_factuality.views.overlap import all_keys, without
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     """Equal `digest`s mean equal documents, so one fit can serve several jobs. `left_out` counts sentences."""
 
     train: list[Document]
@@ -25,7 +25,7 @@ def keys_of(corpus: Corpus, split: Split, fold: int | None, task: TaskName) -> s
     return all_keys(map(corpus.keys, corpus.split(split, fold)), TASKS[task].whole_documents)
 
 
-def material_for(target: Corpus, fold: int | None, sources: Sequence[Corpus], task: TaskName) -> Material:
+def training_data_for(target: Corpus, fold: int | None, sources: Sequence[Corpus], task: TaskName) -> TrainingData:
     """Training data loses what is in any validation or test data, and validation data what is in any test data."""
     folds = {corpus.name: fold if corpus.name == target.name else None for corpus in (target, *sources)}
     tests, validations = (
@@ -41,9 +41,11 @@ def material_for(target: Corpus, fold: int | None, sources: Sequence[Corpus], ta
             description.append(f"{corpus.stored.digest} {folds[corpus.name]} {split}")
             for document in corpus.split(split, folds[corpus.name]):
                 rest = without(document, corpus.keys(document), held_out[split])
-                documents += [rest] if rest else []
+                if rest:
+                    documents.append(rest)
                 if rest is not document:
                     remaining = [sentence.id for sentence in rest.sentences] if rest else []
-                    left_out += (len(document.sentences) - len(remaining)) * (split == "train")
+                    if split == "train":
+                        left_out += len(document.sentences) - len(remaining)
                     description.append(f"{document.id} {remaining}")
-    return Material(kept["train"], kept["validation"], left_out, short_hash("\n".join(description)))
+    return TrainingData(kept["train"], kept["validation"], left_out, short_hash("\n".join(description)))

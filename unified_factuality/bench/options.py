@@ -1,0 +1,47 @@
+"""The options of a run. `uf.run`, `uf.suite` and the entries of a suite file all take them from here."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from unified_factuality.bench import result_files
+from unified_factuality.paths import PathLike
+
+
+class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
+    """What is trained and scored. An entry of a suite file has these fields."""
+
+    model: str
+    configs: str | Sequence[str]
+    settings: Mapping[str, Any] | None = None
+    task: str | None = None
+    end_to_end: bool = False
+    train_on: str | Sequence[str] = ()
+    name: str | None = None
+    seeds: Sequence[int] = (0,)
+    folds: Sequence[int] | None = None
+    split: str = "test"
+
+    @property
+    def targets(self) -> list[str]:
+        return _each_once(self.configs)
+
+    @property
+    def sources(self) -> list[str]:
+        return sorted(_each_once(self.train_on))
+
+
+class Options(Experiment, frozen=True, kw_only=True):
+    """An experiment, and where and how it runs."""
+
+    save: PathLike | None = None
+    data: PathLike | None = None
+    results: PathLike = result_files.DEFAULT
+    jobs: int = 1
+    scheduler: str | None = None
+    force: bool = False
+
+
+def _each_once(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
