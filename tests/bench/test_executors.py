@@ -1,6 +1,7 @@
 """Serial, in processes and on a cluster: the same results, and a kill loses and repeats no finished job."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -9,11 +10,12 @@ from collections import Counter
 from pathlib import Path
 
 import distributed
+import loky
 import psutil
 import pytest
 
 import unified_factuality as uf
-from unified_factuality.bench.executors import worker_environments
+from unified_factuality.bench.executors import dask_environment, worker_environments
 
 DICE = "tests.bench.plugins:Dice"
 COMMAND = [sys.executable, "-m", "unified_factuality", "bench", "run", DICE, "dlef_en", "--task", "mention"]
@@ -71,7 +73,8 @@ def test_a_dead_process_is_named(here, serial):
 
 
 @pytest.mark.parametrize("whole_worker", [True, False])
-def test_a_cluster_that_loses_a_worker(whole_worker, here, serial):
+def test_a_cluster_that_loses_a_worker(whole_worker, here, serial, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
     loopback = {
         "host": "127.0.0.1",
         "dashboard_address": None,
@@ -86,6 +89,7 @@ def test_a_cluster_that_loses_a_worker(whole_worker, here, serial):
         signal_the_stalled(here, run, signal.SIGKILL, and_parent=whole_worker)
         assert run.wait() == 0
     assert sorted(Counter(key for key, _ in fits(here)).values()) == [1] * 9 + [2]
+    assert set((here / "log.devices").read_text().split()) == {"4", "7"}
     assert run.pid not in {pid for _, pid in fits(here)}
     assert predictions(here) == serial
 
@@ -98,3 +102,17 @@ def test_workers_get_a_gpu_each_and_share_the_cores():
         ("4", "5"),
     ]
     assert "CUDA_VISIBLE_DEVICES" not in worker_environments(3, 2, [])[0]
+
+
+@pytest.mark.parametrize(
+    ("own_cores", "gpus", "threads", "expected"),
+    [(64, "0,1", "1", ("32", "1")), (8, "5", "1", ("8", "5")), (64, "0,1", "3", ("3", "1"))],
+    ids=["a whole machine", "a Slurm job's share", "threads chosen by the user"],
+)
+def test_a_dask_worker_shares_its_own_machine(own_cores, gpus, threads, expected, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(loky, "cpu_count", lambda: own_cores)
+    monkeypatch.setenv("OMP_NUM_THREADS", threads)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", gpus)
+    environment = dask_environment(1, 2)
+    assert (environment["OMP_NUM_THREADS"], environment["CUDA_VISIBLE_DEVICES"]) == expected

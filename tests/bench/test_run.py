@@ -1,11 +1,20 @@
 import json
+import os
+import random
 import shutil
+import sys
+import warnings
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import unified_factuality as uf
 from tests.bench.plugins import Spy
 from tests.files import edit, snapshot
+from unified_factuality.bench.evaluation import Corpus
+from unified_factuality.bench.training_data import training_data_for
+from unified_factuality.schema.records import Document, Sentence
 
 SPY, DICE = "tests.bench.plugins:Spy", "tests.bench.plugins:Dice"
 
@@ -17,24 +26,20 @@ def calls():
 
 
 @pytest.mark.parametrize(
-    ("config", "task", "end_to_end", "given"),
+    ("config", "task", "end_to_end", "labels"),
     [
-        ("meantime", "mention", False, set()),
-        ("dlef_zh", "mention", False, set()),
-        ("dlef_zh", "document", False, {"score", "label"}),
-        ("dlef_zh", "inference", False, {"score", "label"}),
-        ("dlef_zh", "document", True, None),
-        ("dlef_v2_en", None, False, None),
-        ("uw", "detection", False, None),
+        ("meantime", "mention", False, {False}),
+        ("dlef_zh", "document", False, {True}),
+        ("dlef_zh", "document", True, set()),
+        ("dlef_v2_en", None, False, set()),
+        ("uw", "detection", False, set()),
     ],
 )
-def test_a_model_never_gets_the_answers(config, task, end_to_end, given, calls, sample_store, tmp_path):
+def test_a_model_gets_what_its_task_gives(config, task, end_to_end, labels, calls, sample_store, tmp_path):
     uf.run(SPY, config, task=task, end_to_end=end_to_end, data=sample_store, results=tmp_path)
     documents = [document for call in calls for document in call["predicted"]]
-    assert {(d.score, d.label, d.native_label) for d in documents} == {(None, None, None)}
-    mentions = [mention for document in documents for mention in document.mentions]
-    answers = ("score", "label", "native_label", "inference_label", "attributes")
-    assert ({f for m in mentions for f in answers if getattr(m, f) is not None} if mentions else None) == given
+    assert {document.label for document in documents} == {None}
+    assert {mention.score is not None for document in documents for mention in document.mentions} == labels
 
 
 def test_cross_validation_tests_on_k_and_validates_on_the_next(here, calls):
@@ -63,8 +68,86 @@ def test_shared_sentences_and_translations_leave_the_training_data(sample_store,
     assert calls[1]["train"] == []
 
 
+def corpus_of_rows(rows):
+    Path("own.csv").write_text("split,text,trigger,score\n" + "".join(f"{row},fell,3\n" for row in rows))
+    uf.convert("own.csv", name="own")
+
+
+def texts(documents):
+    return [sentence.text for document in documents for sentence in document.sentences]
+
+
+def test_training_loses_validation_and_test_text(calls, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = ["train,Rain fell.", "train,Snow fell.", "train,Hail fell.", "dev,SNOW fell!", "dev,Ash fell."]
+    corpus_of_rows([*rows, "test,Hail  fell", "test,ash fell"])
+    (run,) = uf.run(SPY, "own")
+    assert (texts(calls[0]["train"]), texts(calls[0]["validation"])) == (["Rain fell."], ["SNOW fell!"])
+    assert run.seeds[0].left_out == 2
+
+
+@pytest.mark.parametrize(
+    ("task", "kept"),
+    [
+        ("mention", ["Snow fell."]),
+        ("document", ["By Reuters.", "Snow fell."]),
+        ("inference", ["By Reuters.", "Snow fell."]),
+    ],
+)
+def test_tasks_on_documents_compare_whole_documents(task, kept, plain_store):
+    def document(name, *lines):
+        return Document(f"own/{name}", name, "own", "en", tuple(Sentence(line, line) for line in lines), ())
+
+    corpus = Corpus(uf.Store(plain_store), "uw")
+    train = [document("copy", "By Reuters. Rain", "fell"), document("other", "By Reuters.", "Snow fell.")]
+    splits = {"train": train, "validation": [], "test": [document("test", "By Reuters.", "Rain fell.")]}
+    corpus.stored_split = splits.get
+    assert texts(training_data_for(corpus, None, [corpus], task).train) == kept
+
+
+def test_a_validation_score_says_that_fit_saw_the_data(here):
+    def notes(**options):
+        (run,) = uf.run(SPY, "uw", **options)
+        return [sum("in `fit`" in note for note in scores.notes) for scores in (run.scores, run.seeds[0])]
+
+    assert notes(split="validation") == [1, 1]
+    assert notes() == notes(split="validation", train_on="dlef_en") == [0, 0]
+
+
+def test_a_model_that_does_not_learn(here, calls):
+    uf.run(SPY, "uw", save="start")
+    calls.clear()
+    (run,) = uf.run("tests.bench.plugins:Ready", "dlef_en", settings={"start_from": "start"})
+    assert [(call["train"], call["validation"]) for call in calls] == [([], [])]
+    setup = run.seeds[0].setup
+    assert (run.name, setup.trained_on, setup.settings["size"]) == ("Ready+start_from=start", ("uw",), "for en")
+
+
+@pytest.mark.parametrize(("config", "task"), [("uw", "mention"), ("dlef_en", "document"), ("dlef_en", "inference")])
+def test_a_pilot_is_marked_and_part_of_larger_ones(config, task, here):
+    small, large = (uf.run(SPY, config, task=task, sample=size)[0] for size in (7, 20))
+    assert (small.scores.items, small.seeds[0].pilot, "|pilot:7|" in small.scores.signature) == (7, 7, True)
+    assert small.name.endswith("+sample=7")
+    few, many = (set((run.folder / "seed-0.jsonl").read_text().splitlines()) for run in (small, large))
+    assert (len(few), len(many), few < many) == (7, 20, True)
+    with pytest.raises(uf.UserError, match="another --sample"):
+        uf.run(SPY, config, task=task, name=small.name)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_run_leaves_the_process_as_it_was(jobs, here):
+    def state():
+        generators = random.getstate(), np.random.get_state()[1].tolist()
+        return generators, list(sys.path), list(warnings.filters), Path.cwd(), dict(os.environ)
+
+    uf.run(DICE, "uw", name="imports")
+    before = state()
+    uf.run(DICE, "uw", seeds=[1, 2], jobs=jobs)
+    assert state() == before
+
+
 def test_finished_jobs_are_not_repeated_and_changes_rerun(here, calls):
-    uf.run(SPY, "dlef_en", folds=[0, 1], split="validation")
+    uf.run(SPY, "dlef_en", folds=[0, 1])
     uf.run(SPY, "dlef_en", folds=[0, 1])
     assert len(calls) == 2
     assert (uf.run(SPY, "dlef_en")[0].name, len(calls)) == ("Spy", 10)
@@ -126,6 +209,8 @@ def test_command_line(uf, here):
         ("majority rp", "uf-convert --download rp"),
         ("majority uw --folds 1", "no folds"),
         ("majority dlef_en --folds 10", "from 0 to 9"),
+        ("tests.bench.plugins:Ready uw --train-on uw", "takes no --train-on"),
+        ("my/model.py:Mean uw", "give module:Class"),
         ("majority uw --seeds x", "--seeds takes numbers"),
         ("majority uw --task document", "no document labels"),
         ("majority uw --end-to-end", "cannot run end to end"),

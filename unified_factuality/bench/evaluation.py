@@ -1,14 +1,17 @@
 """What is evaluated: a config's documents, a task and a setting."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+
+import msgspec
 
 from unified_factuality.bench.metrics import Metrics
 from unified_factuality.errors import UserError
 from unified_factuality.schema.labels import LABELS
 from unified_factuality.schema.predictions import TaskName
+from unified_factuality.schema.recipes import known_configs
 from unified_factuality.schema.records import FOLDS, SPLITS, Document, Mention, Split, split_named, split_of
 from unified_factuality.schema.results import FORMAT_VERSION
 from unified_factuality.store.reading import Store
@@ -41,6 +44,15 @@ class Corpus:
         return self.stored_split(list(self.stored.shards)[-1])[0].fold is not None
 
     @property
+    def language(self) -> str:
+        return self.stored.recipe.configs[self.name].language
+
+    @property
+    def is_restricted(self) -> bool:
+        recipes = self.stored.recipe, known_configs().get(self.name, self.stored.recipe)
+        return any(recipe.licence.terms == "restricted" for recipe in recipes)
+
+    @property
     def default_task(self) -> TaskName:
         return "document" if any(f"documents {label}" in self.stored.counts for label in LABELS) else "mention"
 
@@ -54,6 +66,14 @@ class Corpus:
             return self.stored_split(split)
         return [document for document in self.documents if split_of(document.fold or 0, fold) == split]
 
+    def to_score(self, task: TaskName, split: Split, fold: int | None, only: Iterable[str] | None) -> list[Document]:
+        """The documents that have items of the task; with `only`, narrowed to the items with these ids."""
+        documents = [document for document in self.split(split, fold) if TASKS[task].items(document)]
+        if only is None:
+            return documents
+        ids = set(only)
+        return [TASKS[task].narrowed(d, ids) for d in documents if not ids.isdisjoint(TASKS[task].ids(d))]
+
     def keys(self, document: Document) -> Keys:
         if document.id not in self._keys:
             self._keys[document.id] = Keys.of(document)
@@ -62,12 +82,11 @@ class Corpus:
 
 def corpus_of(store: Store, name: str) -> Corpus:
     """One copy per process, for as long as the store's config stays the same."""
-    stored = store.info(name)
-    return _corpus(store.folder.absolute(), name, stored.digest, stored.caveat, stored.recipe.labels.scored)
+    return _corpus(store.folder.absolute(), name, short_hash(msgspec.json.encode(store.info(name))))
 
 
-@lru_cache(maxsize=12)
-def _corpus(folder: Path, name: str, *version: object) -> Corpus:
+@lru_cache(maxsize=32)
+def _corpus(folder: Path, name: str, version: str) -> Corpus:
     return Corpus(Store(folder), name)
 
 
@@ -86,15 +105,17 @@ class Evaluation:
     pilot: int | None = None
 
     @cached_property
+    def pilot_ids(self) -> tuple[str, ...] | None:
+        if self.pilot is None:
+            return None
+        ids = [item for document in replace(self, pilot=None).documents for item in TASKS[self.task].ids(document)]
+        return tuple(sorted(ids, key=short_hash)[: self.pilot])
+
+    @cached_property
     def rounds(self) -> dict[int | None, list[Document]]:
         """The documents to score, by the fold of each round that has any."""
-        task = TASKS[self.task]
-        rounds = {fold: self.scored(self.corpus.split(self.split, fold)) for fold in self.folds or [None]}
-        if self.pilot is not None:
-            ids = [item for documents in rounds.values() for document in documents for item in task.ids(document)]
-            drawn = set(sorted(ids, key=short_hash)[: self.pilot])
-            for fold, documents in rounds.items():
-                rounds[fold] = [task.narrowed(d, drawn) for d in documents if not drawn.isdisjoint(task.ids(d))]
+        folds: Sequence[int | None] = self.folds or [None]
+        rounds = {fold: self.corpus.to_score(self.task, self.split, fold, self.pilot_ids) for fold in folds}
         return {fold: documents for fold, documents in rounds.items() if documents}
 
     @property
@@ -104,9 +125,6 @@ class Evaluation:
     @cached_property
     def documents(self) -> list[Document]:
         return [document for part in self.parts for document in part]
-
-    def scored(self, documents: Iterable[Document]) -> list[Document]:
-        return [document for document in documents if TASKS[self.task].items(document)]
 
     @property
     def classes(self) -> tuple[str, ...]:

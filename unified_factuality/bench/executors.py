@@ -1,19 +1,29 @@
 """Where jobs run: here, in a pool of processes, or on a Dask cluster."""
 
+import contextlib
+import itertools
 import multiprocessing
 import os
 import queue
 import shutil
 import subprocess
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, as_completed
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import filelock
 
 from unified_factuality import progress
 from unified_factuality.bench.jobs import Fit, execute
 from unified_factuality.errors import UserError
+from unified_factuality.models.neural.process import keep_freed_memory
+from unified_factuality.text.fingerprints import short_hash
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+_ONE_CHILD = threading.Lock()
 _RESUME = "Finished jobs are kept: the same command goes on from there."
 
 
@@ -50,6 +60,7 @@ def worker_environments(count: int, cores: int, gpus: Sequence[str]) -> list[dic
 
 def _execute_in_worker(fit: Fit) -> None:
     os.chdir(fit.cwd)
+    keep_freed_memory()
     progress.hide()  # several workers would draw over each other
     execute(fit)
 
@@ -87,18 +98,50 @@ def _in_processes(fits: Sequence[Fit], count: int) -> Iterator[None]:
             pool.shutdown(kill_workers=True)
 
 
+def dask_environment(place: int, neighbours: int) -> dict[str, str]:
+    """The share of one of a machine's Dask workers. Left to Dask, each would get one thread and the first GPU."""
+    import loky
+
+    # Under Slurm, the cores and GPUs that the process may use are its share already.
+    cores = min(os.cpu_count() or 1, loky.cpu_count() * neighbours)
+    environment = worker_environments(neighbours, cores, _gpus())[place]
+    chosen = {name: os.environ[name] for name in _THREAD_SETTINGS if os.environ.get(name, "1") != "1"}
+    return environment | chosen
+
+
+@contextlib.contextmanager
+def _free_place(folder: Path, machine: str) -> Iterator[int]:
+    """The lowest number that no running job on this machine holds. Workers come and go, so their order will not do."""
+    for place in itertools.count():
+        lock = filelock.FileLock(folder / f"{short_hash(machine)}-{place}.lock", timeout=0)
+        with contextlib.suppress(filelock.Timeout):
+            lock.acquire()
+            break
+    try:
+        yield place
+    finally:
+        lock.release()
+
+
 def _beside_worker(fit: Fit) -> None:
     """In a child of the Dask worker, whose own threads draw from `random` and so would unseed the job."""
+    import distributed
     import loky
 
     multiprocessing.current_process().daemon = False  # Dask's workers are daemons, which may have no children
-    for last_try in (False, True):
-        try:
-            loky.get_reusable_executor(1, timeout=5).submit(_execute_in_worker, fit).result()
-            return
-        except BrokenExecutor:
-            if last_try:
-                raise
+    machine = str(urlsplit(distributed.get_worker().address).hostname)
+    with _ONE_CHILD, _free_place(fit.folder.parent, machine) as place:
+        neighbours = [
+            address for address in distributed.get_client().nthreads() if urlsplit(address).hostname == machine
+        ]
+        environment = dask_environment(place, max(len(neighbours), place + 1))
+        for last_try in (False, True):
+            try:
+                loky.get_reusable_executor(1, timeout=5, env=environment).submit(_execute_in_worker, fit).result()
+                return
+            except BrokenExecutor:
+                if last_try:
+                    raise
 
 
 def _on_cluster(fits: Sequence[Fit], address: str) -> Iterator[None]:

@@ -22,6 +22,7 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
     seeds: Sequence[int] = (0,)
     folds: Sequence[int] | None = None
     split: str = "test"
+    sample: int | None = None
 
     @property
     def targets(self) -> list[str]:

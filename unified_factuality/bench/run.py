@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
+from msgspec.structs import replace
+
 from unified_factuality import progress
 from unified_factuality.bench import result_files
 from unified_factuality.bench.executors import run_fits
-from unified_factuality.bench.jobs import Fit, output_of
+from unified_factuality.bench.jobs import Fit
 from unified_factuality.bench.options import Options
 from unified_factuality.bench.planning import PlannedResult, plan
 from unified_factuality.bench.scoring import answers_in, result_of, sample_of, scores_of
@@ -74,9 +76,7 @@ def carry_out(planned: Sequence[PlannedResult], options: Options) -> list[Run]:
     earlier = [None if options.force else _earlier(each) for each in planned]
     wanted = [fit for each, result in zip(planned, earlier, strict=True) if result is None for fit in each.fits]
     if options.force:
-        for fit in wanted:
-            fit.jobs[0].file.unlink(missing_ok=True)
-            shutil.rmtree(fit.workdir, ignore_errors=True)
+        _forget(planned)
     total = sum(len(each.fits) for each in planned)
     if done := total - sum(not fit.is_done for fit in wanted):
         progress.say(f"{done} of {total} jobs are done already.")
@@ -87,12 +87,24 @@ def carry_out(planned: Sequence[PlannedResult], options: Options) -> list[Run]:
     return [_summary(folder, seeds) for folder, seeds in runs.items()]
 
 
+def _forget(planned: Sequence[PlannedResult]) -> None:
+    """Drops the jobs of both splits, and the other split's result, which would be that of another model."""
+    for each in planned:
+        for fit in each.fits:
+            shutil.rmtree(fit.folder, ignore_errors=True)
+        results = result_files.results_in(each.folder)
+        if paths := [path for path, r in results.items() if r.seed == each.seed and r.split != each.evaluation.split]:
+            aside = result_files.set_aside(each.folder, paths)
+            progress.say(f"The {results[paths[0]].split} result of seed {each.seed} was moved to {aside}.")
+
+
 def _earlier(planned: PlannedResult) -> Result | None:
     """The same result, if it is there: a results folder may have come without its jobs."""
     path = result_files.predictions_path(planned.folder, planned.seed, planned.evaluation.split)
     result = result_files.results_in(planned.folder).get(path)
-    same = result and result.signature == planned.evaluation.signature and path.exists()
-    return result if same and not planned.fits[0].must_save else None
+    if result is None or not path.exists() or planned.fits[0].must_save:
+        return None
+    return result if (result.signature, result.setup) == (planned.evaluation.signature, planned.setup) else None
 
 
 def _merged(fits: Iterable[Fit]) -> list[Fit]:
@@ -104,9 +116,10 @@ def _merged(fits: Iterable[Fit]) -> list[Fit]:
 
 
 def _filed(planned: PlannedResult) -> Result:
-    outputs = [output_of(fit.jobs[0]) for fit in planned.fits]
-    answers = {p.id: p for output in outputs for p in output.predictions[planned.evaluation.split]}
-    by_fit = dict(zip((fit.key for fit in planned.fits), outputs, strict=True))
+    outputs = [fit.output_of(fit.jobs[0]) for fit in planned.fits]
+    answers = {p.id: p for output in outputs for p in output.predictions}
+    trainings = {fit.key: output.training for fit, output in zip(planned.fits, outputs, strict=True)}.values()
+    unreadable = [output.unreadable for output in outputs if output.unreadable is not None]
     result = result_of(
         planned.evaluation,
         answers,
@@ -114,10 +127,17 @@ def _filed(planned: PlannedResult) -> Result:
         planned.seed,
         planned.setup,
         sample=planned.sample,
-        train_seconds=round(sum(output.train_seconds for output in by_fit.values()), 2),
-        left_out=max(output.left_out for output in outputs),
-        details=tuple(output.details for output in by_fit.values() if output.details),
+        train_seconds=round(sum(training.seconds for training in trainings), 2),
+        earlier_seconds=planned.earlier_seconds,
+        left_out=max(training.left_out for training in trainings),
+        details=tuple(training.details for training in trainings if training.details),
+        unreadable=sum(unreadable) if unreadable else None,
+        note=outputs[0].note,
     )
+    result = replace(result, pilot=planned.evaluation.pilot, notes=(*result.notes, *planned.notes))
+    if result_files.conflict(planned.folder, planned.setup, planned.evaluation) == result_files.OTHER_CODE:
+        aside = result_files.set_aside(planned.folder, result_files.results_in(planned.folder))
+        progress.say(f"The results in {planned.folder} were made by other code or files, and were moved to {aside}.")
     result_files.write_result(planned.folder, result, answers.values())
     return result
 
@@ -126,4 +146,5 @@ def _summary(folder: Path, seeds: Sequence[tuple[PlannedResult, Result]]) -> Run
     evaluation, results = seeds[0][0].evaluation, tuple(result for _, result in seeds)
     paths = [result_files.predictions_path(folder, result.seed, result.split) for result in results]
     scores = scores_of(evaluation, sample_of(evaluation, [answers_in(path, evaluation) for path in paths]))
+    scores = replace(scores, notes=(*scores.notes, *seeds[0][0].notes))
     return Run(evaluation.corpus.name, folder.name, folder, scores, results)

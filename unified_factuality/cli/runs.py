@@ -31,6 +31,7 @@ Seeds = Annotated[Many, Option(metavar="LIST", help="Such as 0,1,2 or 0-2. Defau
 RunSplit = Annotated[str, Option(help="test, or validation while you choose settings.")]
 Settings = Annotated[Many, Option("--set", metavar="NAME=VALUE", help="A setting of the model. May be repeated.")]
 Encoder = Annotated[str | None, Option(help="A Hub name or a folder.")]
+Force = Annotated[bool, Option("--force", help="Repeat finished jobs.")]
 Jobs = Annotated[int, Option(help="How many jobs to run at once on this machine.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")]
 _SHORT_SETTINGS = ("encoder", "epochs", "lr", "batch_size")
@@ -58,8 +59,8 @@ def run(
     model: Annotated[
         str,
         Argument(
-            help="all-factual, uw-features, rule-based, supervised, amr, encoder, majority, mention-vote, "
-            "doc-encoder, sdin, or your own as module:Class."
+            help="all-factual, uw-features, rule-based, supervised, amr, encoder, base, large, multilingual, llm, "
+            "majority, mention-vote, doc-encoder, sdin, nli, or your own as module:Class."
         ),
     ],
     configs: Annotated[list[str], Argument(help="The configs to score on.")],
@@ -76,7 +77,7 @@ def run(
     settings: Settings = None,
     name: Annotated[str | None, Option(help="The result's name. Default: the model's, with its changes.")] = None,
     save: Annotated[Path | None, Option(metavar="DIR", help="Save the model of the first seed and fold.")] = None,
-    force: Annotated[bool, Option("--force", help="Repeat finished jobs.")] = False,
+    force: Force = False,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     results: Results = RESULTS,
@@ -106,6 +107,7 @@ def suite(
     encoder: Encoder = None,
     epochs: int | None = None,
     settings: Settings = None,
+    force: Force = False,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     results: Results = RESULTS,

@@ -22,7 +22,7 @@ class Context:
 class Model(Protocol):
     """The constructor's keyword arguments, each with a JSON value as its default, are the model's settings.
 
-    Optional class attributes: `tasks`, the tasks that it can do (else all), and `languages` (else all).
+    Only `fit` and `predict` are required. docs/benchmark.md lists the optional attributes, such as `tasks`.
     """
 
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
@@ -35,4 +35,5 @@ class Model(Protocol):
         """Write all that `load` needs into an existing folder. No pickles: users share these folders."""
 
     @classmethod
-    def load(cls, folder: Path) -> Self: ...
+    def load(cls, folder: Path) -> Self:
+        """A model that answers as the saved one did."""

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -21,6 +22,9 @@ MODELS = {
     "supervised": "mention.svr.supervised:Supervised",
     "amr": "mention.svr.amr:Amr",
     "encoder": "mention.encoder.model:Encoder",
+    "base": "packaged.models:Base",
+    "large": "packaged.models:Large",
+    "multilingual": "packaged.models:Multilingual",
     "llm": "llm.model:LanguageModel",
     "majority": "constant:Majority",
     "mention-vote": "document.vote:MentionVote",
@@ -41,11 +45,21 @@ def importing_from_here() -> Iterator[None]:
             del sys.path[-1 - sys.path[::-1].index(here)]
 
 
+def _address(name: str) -> str:
+    if name in MODELS:
+        return f"{__package__}.{MODELS[name]}"
+    if not re.fullmatch(r"\w[\w.-]*:\w+", name):
+        raise UserError(f"no model is called {name!r}", hint=f"Choose from {', '.join(MODELS)}, or give module:Class.")
+    return name
+
+
+def module_of(name: str) -> str:
+    return _address(name).partition(":")[0]
+
+
 def model_class(name: str) -> type[Model]:
     """One of ours by its name, or a user's as `module:Class`."""
-    if name not in MODELS and ":" not in name:
-        raise UserError(f"no model is called {name!r}", hint=f"Choose from {', '.join(MODELS)}, or give module:Class.")
-    module, _, attribute = (f"{__package__}.{MODELS[name]}" if name in MODELS else name).partition(":")
+    module, _, attribute = _address(name).partition(":")
     try:
         with importing_from_here():
             found: type[Model] = getattr(importlib.import_module(module), attribute)
@@ -55,23 +69,37 @@ def model_class(name: str) -> type[Model]:
     return found
 
 
+def learns(name: str) -> bool:
+    return bool(getattr(model_class(name), "learns", True))
+
+
+def without_neutral(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    neutral = getattr(model_class(name), "neutral_settings", ())
+    return {key: value for key, value in settings.items() if key not in neutral}
+
+
 def defaults_of(name: str) -> dict[str, Any]:
     parameters = inspect.signature(model_class(name)).parameters.values()
     return {p.name: p.default for p in parameters if p.default is not p.empty}
 
 
-def settings_of(name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+def settings_of(name: str, given: Mapping[str, Any], language: str = "en") -> dict[str, Any]:
     """All of a model's settings as JSON values. Text, as from a command line, takes the type of its default.
 
     One annotated `float | None` takes a number or None.
     """
     settings, parameters = defaults_of(name), inspect.signature(model_class(name)).parameters
+    if defaults_for := getattr(model_class(name), "defaults_for", None):
+        settings |= defaults_for(language)
     for key, value in given.items():
         if key not in settings:
             raise UserError(f"{name} has no setting {key!r}", hint=f"Its settings: {', '.join(settings) or 'none'}.")
         kind = type(settings[key])
         if parameters[key].annotation in (float | None, "float | None"):
-            kind = type(None) if value is None else float
+            if str(value).lower() in ("none", "null"):
+                settings[key] = None
+                continue
+            kind = float
         if kind is float and (value := number(typed := value)) is None:
             raise UserError(f"the setting {key} of {name} takes a number, not {typed!r}")
         try:

@@ -1,19 +1,22 @@
 """A saved model: the model's own files, and a record of what it is and what it has seen."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 from unified_factuality.errors import UserError
+from unified_factuality.models import packaged
 from unified_factuality.models.protocol import Model
 from unified_factuality.models.registry import MODELS, model_class
 from unified_factuality.schema.predictions import TaskName
 
 RECORD = "uf_model.json"
 FORMAT_VERSION = 1
+_SETTINGS_FOR_MODELS = ("encoder", "sentence_model")
 State = TypeVar("State")
 
 
@@ -49,18 +52,52 @@ def read_record(folder: Path) -> Saved:
     return saved
 
 
-def records_in(values: Iterable[object]) -> list[Saved]:
-    """The records of the saved models that some settings name."""
-    folders = (Path(value) for value in values if isinstance(value, str) and 0 < len(value) < 255)
+def paths_in(model: str, settings: Mapping[str, Any]) -> dict[str, list[Path]]:
+    """The files and folders that each setting names. Our models may also name a packaged model."""
+    paths: dict[str, list[Path]] = {}
+    for key, value in settings.items():
+        for text in _strings_in(value):
+            is_packaged = model in MODELS and key in _SETTINGS_FOR_MODELS and text in packaged.NAMES
+            path = str(packaged.folder_of(text)) if is_packaged else os.path.expanduser(text)  # noqa: PTH111
+            # "." and "/" are more often separators. Unlike pathlib, os.path accepts any text.
+            if re.search(r"\w", text) and (os.path.isfile(path) or os.path.isdir(path)):  # noqa: PTH112, PTH113
+                paths.setdefault(key, []).append(Path(path))
+    return paths
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings_in(part)
+
+
+def ancestors(model: str, settings: Mapping[str, Any]) -> list[Saved]:
+    """The records of the saved models that a model with these settings starts from."""
+    folders = dict.fromkeys(path for paths in paths_in(model, settings).values() for path in paths)
     return [read_record(folder) for folder in folders if (folder / RECORD).is_file()]
 
 
+def train_seconds(records: Iterable[Saved]) -> float | None:
+    """Their sum, or None if one was saved without its time."""
+    total = 0.0
+    for record in records:
+        if record.train_seconds is None:
+            return None
+        total += record.train_seconds
+    return total
+
+
 def load_model(name: str | Path) -> tuple[Model, Saved]:
-    """From a folder, else from the Hugging Face Hub."""
-    folder = Path(name) if Path(name).is_dir() else _from_hub(str(name))
+    """A packaged model by its name, else from a folder, else from the Hugging Face Hub."""
+    is_local = packaged.folder_of(name).is_dir()
+    folder = packaged.folder_of(name) if is_local else _from_hub(str(name))
     saved = read_record(folder)
-    if saved.model not in MODELS and folder != Path(name):
+    if saved.model not in MODELS and not is_local:
         raise UserError(f"the model is of the class {saved.model}; a download may not choose what is imported", name)
+    if not hasattr(model_class(saved.model), "load"):
+        raise UserError(f"the model {saved.model} has no method load", name)
     return model_class(saved.model).load(folder), saved
 
 

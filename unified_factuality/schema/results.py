@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unified_factuality.schema.predictions import TaskName
 from unified_factuality.schema.records import Split
@@ -39,7 +40,11 @@ class Scores(Struct, frozen=True, kw_only=True):
 
 
 class Setup(Struct, frozen=True):
-    """What makes two runs the same but for their seed. `stamps` holds the digests of all data and files used."""
+    """What makes two runs the same but for their seed.
+
+    `stamps` holds a digest for each config that was used. Its keys of two words are for all else that the result
+    depends on: the code, its libraries' versions, and the files that settings name.
+    """
 
     model: str
     settings: dict[str, Any]
@@ -47,6 +52,9 @@ class Setup(Struct, frozen=True):
     end_to_end: bool
     trained_on: tuple[str, ...]
     stamps: dict[str, str]
+
+    def without_code(self) -> "Setup":
+        return replace(self, stamps={name: digest for name, digest in self.stamps.items() if " " not in name})
 
 
 class Result(Scores, frozen=True, kw_only=True):
