@@ -1,49 +1,46 @@
-"""1,000 resamples of all metrics, beside loading the evaluated data, and beside SciPy's bootstrap of MAE and r alone.
+"""`uf.score` on predictions in memory, with all metrics and intervals, beside SciPy's bootstrap of MAE and r alone.
 
-python -m benchmarks.resampling_speed    (on the configs of the store that are in benchmarks/results)
+python -m benchmarks.resampling_speed    (needs the real corpora in the store)
 """
 
 from collections.abc import Callable
-from pathlib import Path
 from time import process_time
 from timeit import repeat
 
 import numpy as np
 from scipy import stats
 
-from unified_factuality.bench.evaluation import Corpus, evaluation_of
-from unified_factuality.bench.resampling import statistics_of
-from unified_factuality.bench.scoring import answers_in
+import unified_factuality as uf
 from unified_factuality.cli.output import print_table
-from unified_factuality.store.reading import Store
+from unified_factuality.schema.records import Split
+
+SPLITS: list[tuple[str, Split]] = [
+    ("meantime_2017", "test"),
+    ("uw", "test"),
+    ("uw", "validation"),
+    ("uds_ih2", "train"),
+]
 
 
 def milliseconds(work: Callable[[], object]) -> int:
-    return round(1000 * min(repeat(work, number=1, repeat=5, timer=process_time)))
+    return round(1000 * min(repeat(work, number=1, repeat=3, timer=process_time)))
 
 
-def row(path: Path) -> tuple[str, int, int, int]:
-    config = path.parts[-3]
+def row(config: str, split: Split) -> tuple[str, int, int, int]:
+    documents = uf.Store().stream(config, split)
+    gold = {mention.id: mention.score for document in documents for mention in document.mentions}
+    truth = np.array(list(gold.values()), float)
+    guesses = truth + np.random.default_rng(0).normal(0, 1, len(truth))
 
-    def load() -> object:
-        return evaluation_of(Corpus(Store(), config), None, False, "test", None)
-
-    evaluation = evaluation_of(Corpus(Store(), config), None, False, "test", None)
-    answers = answers_in(path, evaluation)
-    pairs = np.array([(m.score, answers[m.id].score) for d in evaluation.documents for m in d.mentions]).T
+    def ours() -> None:
+        uf.score(config, {"id": list(gold), "score": guesses}, split=split)
 
     def with_scipy() -> None:
         for metric in (lambda x, y, axis: abs(x - y).mean(axis), lambda x, y, axis: stats.pearsonr(x, y, axis=axis)[0]):
-            stats.bootstrap(pairs, metric, paired=True, n_resamples=1000, method="percentile")
+            stats.bootstrap((truth, guesses), metric, paired=True, n_resamples=1000, method="percentile")
 
-    return (
-        config,
-        milliseconds(lambda: statistics_of(evaluation, [answers]).intervals()),
-        milliseconds(load),
-        milliseconds(with_scipy),
-    )
+    return f"{config} {split}", len(gold), milliseconds(ours), milliseconds(with_scipy)
 
 
 if __name__ == "__main__":
-    paths = sorted(Path(__file__).parent.glob("results/*/supervised/seed-0.jsonl"))
-    print_table(("CPU ms, best of 5", "resampling", "loading", "SciPy"), map(row, paths))
+    print_table(("CPU ms, best of 3", "mentions", "uf.score", "SciPy"), [row(*each) for each in SPLITS])

@@ -60,3 +60,9 @@ def test_conll_follows_the_data(old, new, message, sample, sample_store):
     edit(path, old, new)
     with pytest.raises(uf.UserError, match=message):
         uf.score("uw", path, data=sample_store)
+
+
+def test_a_missing_score_beside_a_class_is_counted(here, gold):
+    rows = [{"id": item, "score": 0.9, "label": "PS+"} for item in gold]
+    rows[0]["score"] = None
+    assert f"1 of {len(gold)} answers have no score" in uf.score("uw", rows).notes[-1]

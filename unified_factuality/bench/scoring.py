@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from unified_factuality import progress
 from unified_factuality.bench import result_files
@@ -152,7 +152,12 @@ def scores_for(evaluation: Evaluation, seeds: Sequence[Answers], by: str | None 
         for name, ids in groups_of(evaluation, by).items():
             of_group = statistics_of(evaluation, seeds, ids)
             groups[name] = Group(len(ids), of_group.documents, of_group.means(), of_group.intervals()[0])
-    return scores_from(evaluation, statistics_of(evaluation, seeds), groups)
+    scores = scores_from(evaluation, statistics_of(evaluation, seeds), groups)
+    has_score = [prediction.score is not None for answers in seeds for prediction in answers.values()]
+    if "mae" in scores.metrics and any(has_score) and not all(has_score):
+        note = f"{has_score.count(False):,} of {len(has_score):,} answers have no score, and count as their class's."
+        return replace(scores, notes=(*scores.notes, note))
+    return scores
 
 
 def scores_from(evaluation: Evaluation, statistics: Statistics, groups: dict[str, Group] | None = None) -> Scores:
