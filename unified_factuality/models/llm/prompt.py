@@ -64,7 +64,8 @@ def _document(document: Document, item: Item) -> str:
 
 
 def _event(document: Document, item: Item) -> str:
-    return quoted(document.event or ", ".join(dict.fromkeys(mention.text for mention in document.mentions)))
+    event = document.event or ", ".join(dict.fromkeys(mention.text for mention in document.mentions))
+    return quoted(event) if event else "the one that the document is mainly about"
 
 
 def _mentions(document: Document, item: Item) -> str:
