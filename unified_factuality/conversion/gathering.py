@@ -91,8 +91,8 @@ class Gatherer:
                         while chunk := stream.read(2**20):  # both libraries stop at the declared size
                             copy.write(chunk)
         except (*_DAMAGE, OSError) as error:
-            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # the disk's fault, not the archive's
-                raise
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+                raise  # the disk's fault, not the archive's
             raise UserError(f"cannot unpack the archive: {str(error).splitlines()[0]}", shown) from error
         return folder
 
