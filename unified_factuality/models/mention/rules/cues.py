@@ -33,8 +33,8 @@ _CONDITIONS = frozenset({"assuming", "if", "lest", "provided", "supposing", "unl
 
 def own_truth(tree: Tree, token: int) -> Truth:
     """From negation, modals, adverbs and tense."""
-    cues = [*_modality(tree, token)]
-    negated = _is_negated(tree, token)
+    cues = [*modality(tree, token)]
+    negated = is_negated(tree, token)
     if is_ability(tree, token) and (negated or tree.lemmas[token] in _PERCEPTIONS):  # "cannot go", "could hear"
         cues = [cue for cue in cues if cue.mode != Mode.POSSIBLE]
     return reduce(Truth.under, cues, FALSE if negated else FACT)
@@ -48,7 +48,7 @@ def mood(tree: Tree, token: int) -> Truth:
     """From conditionals, questions and commands, which a clause's conjuncts share."""
     if not tree.is_clause(token):
         return FACT
-    if is_condition(tree, token) or _is_question(tree, token):
+    if is_condition(tree, token) or is_question(tree, token):
         return UNKNOWN
     if any(is_condition(tree, child) for child in tree.below(token, "advcl")):
         return Truth(True, Mode.POSSIBLE if tree.forms[token] == "that" else Mode.INTENDED)
@@ -74,7 +74,7 @@ def _is_inverted(tree: Tree, token: int) -> bool:
     return verb is not None and verb < min(tree.below(token, *SUBJECTS), default=-1)
 
 
-def _is_question(tree: Tree, token: int) -> bool:
+def is_question(tree: Tree, token: int) -> bool:
     if tree.forms[token] != "that" or not any("?" in word for word in tree.words_below(token, "punct")):
         return False
     # "Why did he go?" takes the going for granted.
@@ -82,7 +82,7 @@ def _is_question(tree: Tree, token: int) -> bool:
     return not asks_detail or any(tree.tags[child] == "MD" for child in tree.below(token, "aux"))
 
 
-def _modality(tree: Tree, token: int) -> Iterator[Truth]:
+def modality(tree: Tree, token: int) -> Iterator[Truth]:
     auxiliaries = tree.words_below(token, "aux")
     perfect = bool(auxiliaries & {"have", "'ve"})
     for child in tree.below(token, "aux"):
@@ -101,7 +101,7 @@ def _modality(tree: Tree, token: int) -> Iterator[Truth]:
         yield Truth(True, Mode.FUTURE)
 
 
-def _is_negated(tree: Tree, token: int) -> bool:
+def is_negated(tree: Tree, token: int) -> bool:
     if tree.markers[token] in ("without", "instead") or tree.words_below(token, "det") & {"no", "neither"}:
         return True
     verbs = (token, *tree.below(token, *AUXILIARIES))

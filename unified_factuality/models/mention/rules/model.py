@@ -15,7 +15,7 @@ from unified_factuality.models.mention.rules.tree import SUBJECTS, Tree
 from unified_factuality.models.mention.rules.truth import TABLES, Truth, score_of
 from unified_factuality.models.protocol import Context
 from unified_factuality.models.saved import read_state
-from unified_factuality.schema.predictions import Found, Prediction, Task
+from unified_factuality.schema.predictions import Found, Prediction, TaskName
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
 from unified_factuality.schema.spans import tokens_under
 
@@ -23,7 +23,7 @@ _FILE = "rules.json"
 
 
 class _State(msgspec.Struct):
-    task: Task = "mention"
+    task: TaskName = "mention"
     table: str = "uw"
     kinds: tuple[str, ...] = DEFAULT_KINDS
 

@@ -10,7 +10,7 @@ from unified_factuality.models.mention.rules.truth import FACT, FALSE, UNKNOWN, 
 _COMPLEMENTS = frozenset({"ccomp", "xcomp", "csubj", "csubjpass"})
 _ARGUMENT_PREPOSITIONS = frozenset({"about", "against", "at", "for", "from", "in", "into", "of", "on", "to", "with"})
 _DEFINITE = frozenset({"the", "this", "that", "these", "those", "both"})
-_PARTS = frozenset({*AUXILIARIES, "prt", "neg"})
+PARTS = frozenset({*AUXILIARIES, "prt", "neg"})
 _UNLISTED = {
     "that": Signature.read("likely+/?"),
     "to": Signature.read("intended+/?"),
@@ -28,6 +28,7 @@ class Annotation:
     own: Truth  # its negation and uncertainty
     clause: Truth  # the truth of its clause, which is given from above
     truth: Truth  # the two together
+    governor: Signature | None  # its head's signature for it, if it is a complement
 
 
 def annotate_tree(tree: Tree) -> list[Annotation]:
@@ -46,7 +47,7 @@ class _Propagation:
         tree = self.tree
         for token in tree.order:
             head, first = tree.heads[token], tree.first[token]
-            if head != token and tree.relations[token] in _PARTS:
+            if head != token and tree.relations[token] in PARTS:
                 self.done[token] = self.done[head]
                 continue
             own, self.moods[token] = own_truth(tree, token), mood(tree, token)
@@ -55,11 +56,12 @@ class _Propagation:
                 contrast = tree.words[token - 1] == "but"
                 own = Truth(own.positive and (shared.positive or contrast), max(own.mode, shared.mode))
                 self.moods[token] = self.moods[token].under(self.moods.get(first, FACT))
-            clause = self.moods[token].under(FACT if head == token else self._from_above(token, head))
+            governor = None if head == token else self._governing(token, head)
+            clause = self.moods[token].under(FACT if head == token else self._from_above(token, head, governor))
             truth = own.under(clause)
             if not own.positive and tree.forms[token] == "np":  # "made no attempt" is one negation, seen twice
                 truth = Truth(False, truth.mode)
-            self.done[token] = Annotation(self._signatures(token), own, clause, truth)
+            self.done[token] = Annotation(self._signatures(token), own, clause, truth, governor)
             self._note_content(token, head)
         return [self.done[token] for token in range(len(tree.heads))]
 
@@ -87,7 +89,7 @@ class _Propagation:
         if signature and head != token and is_attached:
             self.contents[token] = signature.applied(self.done[head].truth)
 
-    def _from_above(self, token: int, head: int) -> Truth:
+    def _from_above(self, token: int, head: int, governor: Signature | None) -> Truth:
         tree, above = self.tree, self.done[head]
         relation, form, marker = tree.relations[token], tree.forms[token], tree.markers[token]
         if relation == "ccomp" and head in self.contents:
@@ -96,8 +98,8 @@ class _Propagation:
             return FALSE.under(Truth(True, above.truth.mode))
         if relation in _COMPLEMENTS and (marker in ("how", "why", "when", "where") or self._is_wh(token)):
             return Truth(True, Mode.POSSIBLE if form == "to" else min(above.truth.mode, Mode.PRESUPPOSED))
-        if signature := self._governing(token, head):
-            return signature.applied(above.truth)
+        if governor:
+            return governor.applied(above.truth)
         return self._as_modifier(token, head)
 
     def _is_ruled_out(self, head: int) -> bool:
