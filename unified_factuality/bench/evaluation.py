@@ -7,7 +7,6 @@ from pathlib import Path
 
 import msgspec
 
-from unified_factuality.bench.metrics import Metrics
 from unified_factuality.errors import UserError
 from unified_factuality.schema.labels import LABELS
 from unified_factuality.schema.predictions import TaskName
@@ -118,22 +117,9 @@ class Evaluation:
         rounds = {fold: self.corpus.to_score(self.task, self.split, fold, self.pilot_ids) for fold in folds}
         return {fold: documents for fold, documents in rounds.items() if documents}
 
-    @property
-    def parts(self) -> list[list[Document]]:
-        return list(self.rounds.values())
-
     @cached_property
     def documents(self) -> list[Document]:
-        return [document for part in self.parts for document in part]
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        return self.metrics.classes
-
-    @property
-    def metrics(self) -> Metrics:
-        classes = TASKS[self.task].classes(self.corpus.stored.recipe)
-        return Metrics(self.task, classes.names, classes.scored)
+        return [document for documents in self.rounds.values() for document in documents]
 
     @property
     def signature(self) -> str:
@@ -179,7 +165,3 @@ def evaluation_of(
     if not evaluation.documents:
         raise UserError(f"the {named} data of {corpus.name} has no {chosen.gold} to score")
     return evaluation
-
-
-def ids_of(document: Document, task: TaskName) -> list[str]:
-    return TASKS[task].ids(document)

@@ -16,7 +16,7 @@ from unified_factuality.bench.executors import run_fits
 from unified_factuality.bench.jobs import Fit
 from unified_factuality.bench.options import Options
 from unified_factuality.bench.planning import PlannedResult, plan
-from unified_factuality.bench.scoring import answers_in, result_of, sample_of, scores_of
+from unified_factuality.bench.scoring import answers_in, result_of, scores_for
 from unified_factuality.errors import UserError
 from unified_factuality.models import registry
 from unified_factuality.schema.results import Result, Scores
@@ -145,6 +145,6 @@ def _filed(planned: PlannedResult) -> Result:
 def _summary(folder: Path, seeds: Sequence[tuple[PlannedResult, Result]]) -> Run:
     evaluation, results = seeds[0][0].evaluation, tuple(result for _, result in seeds)
     paths = [result_files.predictions_path(folder, result.seed, result.split) for result in results]
-    scores = scores_of(evaluation, sample_of(evaluation, [answers_in(path, evaluation) for path in paths]))
+    scores = scores_for(evaluation, [answers_in(path, evaluation) for path in paths])
     scores = replace(scores, notes=(*scores.notes, *seeds[0][0].notes))
     return Run(evaluation.corpus.name, folder.name, folder, scores, results)

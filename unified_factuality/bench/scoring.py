@@ -245,6 +245,3 @@ def _file(folder: Path, evaluation: Evaluation, seeds: Mapping[int, Answers], se
             evaluation, answers, folder.name, seed, setup, sample=evaluation.corpus.stored.sample, note=note
         )
         result_files.write_result(folder, result, answers.values())
-
-
-sample_of, scores_of = statistics_of, scores_from  # until run.py calls scores_for

@@ -1,6 +1,6 @@
 """A line of a prediction file. It holds no corpus text."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from msgspec import Struct
 
@@ -9,7 +9,6 @@ from unified_factuality.schema.records import Index
 
 TaskName = Literal["mention", "document", "inference", "detection"]
 Task = TaskName
-TASKS: tuple[Task, ...] = get_args(Task)
 
 
 class Weight(Struct, frozen=True, omit_defaults=True):
