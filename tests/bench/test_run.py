@@ -192,6 +192,12 @@ def test_a_saved_model_cannot_be_tested_on_what_it_saw(sample_store, tmp_path):
         uf.run(SPY, "uw", save=tmp_path / "model", **options)
 
 
+def test_a_run_by_class_equals_the_score_of_its_file(here):
+    (run,) = uf.run(DICE, "uw", by="class")
+    assert sum(group.items for group in run.scores.groups.values()) == run.scores.items
+    assert run.scores.groups == uf.score("uw", run.folder / "seed-0.jsonl", by="class").groups
+
+
 def test_command_line(uf, here):
     found = json.loads(uf("bench", "run", DICE, "uw", "--seeds", "0-1,5", "--set", "shift=1", "--json").stdout)
     assert (found["name"], [seed["seed"] for seed in found["seeds"]]) == ("Dice+shift=1.0", [0, 1, 5])
@@ -211,6 +217,9 @@ def test_command_line(uf, here):
         ("majority dlef_en --folds 10", "from 0 to 9"),
         ("tests.bench.plugins:Ready uw --train-on uw", "takes no --train-on"),
         ("my/model.py:Mean uw", "give module:Class"),
+        ("majority uw --by colour", "colour"),
+        ("majority uw --sample 0", "1 or more"),
+        ("majority uw --jobs 0", "1 or more"),
         ("majority uw --seeds x", "--seeds takes numbers"),
         ("majority uw --task document", "no document labels"),
         ("majority uw --end-to-end", "cannot run end to end"),
@@ -235,4 +244,7 @@ def test_a_suite_shows_the_published_table(uf, here):
     printed = uf("bench", "suite", "s.toml", "dlef_en", "--folds", "0").stdout
     assert "majority" in printed
     assert "92.09" in printed.partition("Reported, not rerun")[2]
+    everything = uf("bench", "suite", "s.toml", "--folds", "0", "--sample", "3")
+    assert ("majority+sample=3" in everything.stdout, "lacks dlef_zh" in everything.stderr) == (True, True)
+    assert "no config 'dlef_zh'" in uf("bench", "suite", "s.toml", "dlef_zh").stderr
     assert "setting epochs" in uf("bench", "suite", "s.toml", "dlef_en", "--epochs", "1").stderr

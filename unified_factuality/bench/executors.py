@@ -27,9 +27,7 @@ _ONE_CHILD = threading.Lock()
 _RESUME = "Finished jobs are kept: the same command goes on from there."
 
 
-def run_fits(fits: Sequence[Fit], jobs: int = 1, scheduler: str | None = None) -> None:
-    if jobs < 1 or (jobs > 1 and scheduler):
-        raise UserError("--jobs takes 1 or more, and does not go with --scheduler")
+def run_fits(fits: Sequence[Fit], jobs: int, scheduler: str | None) -> None:
     if not (pending := [fit for fit in fits if not fit.is_done]):
         return
     if scheduler:

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from unified_factuality.bench import result_files
+from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike
 
 
@@ -36,12 +37,19 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
 class Options(Experiment, frozen=True, kw_only=True):
     """An experiment, and where and how it runs."""
 
+    by: str | None = None
     save: PathLike | None = None
     data: PathLike | None = None
     results: PathLike = result_files.DEFAULT
     jobs: int = 1
     scheduler: str | None = None
     force: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.seeds or any(seed not in range(2**32) for seed in self.seeds):
+            raise UserError(f"seeds run from 0 to {2**32 - 1}")
+        if self.jobs < 1 or (self.jobs > 1 and self.scheduler):
+            raise UserError("--jobs takes 1 or more, and does not go with --scheduler")
 
 
 def _each_once(names: str | Sequence[str]) -> list[str]:

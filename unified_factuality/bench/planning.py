@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from unified_factuality.bench import identity, result_files
+from unified_factuality.bench.analysis import groups_of
 from unified_factuality.bench.evaluation import Corpus, Evaluation, corpus_of, evaluation_of
 from unified_factuality.bench.identity import hash_of
 from unified_factuality.bench.jobs import Fit, Job
@@ -41,8 +42,6 @@ class PlannedResult:
 
 
 def plan(options: Options) -> Iterator[PlannedResult]:
-    if not options.seeds or any(seed not in range(2**32) for seed in options.seeds):
-        raise UserError(f"seeds run from 0 to {2**32 - 1}")
     identity.forget_edited_modules(options.model)
     store = Store(options.data)
     for config in options.targets:
@@ -53,6 +52,8 @@ def _plan_for(target: Corpus, options: Options) -> Iterator[PlannedResult]:
     model, results = options.model, Path(options.results).resolve()
     folds = options.folds if target.has_folds or len(options.targets) == 1 else None
     evaluation = evaluation_of(target, options.task, options.end_to_end, options.split, folds, options.sample)
+    if options.by is not None:
+        groups_of(evaluation, options.by)  # refuses what it cannot group by
     names = tuple(options.sources or [target.name]) if registry.learns(model) else ()
     sources = [corpus_of(target.store, name) for name in names]
     all_settings = registry.settings_of(model, options.settings or {}, target.language)

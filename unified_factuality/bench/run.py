@@ -55,7 +55,9 @@ def _called_with(options: Callable[P, Options]) -> Callable[[Callable[[Options],
 def run(options: Options) -> list[Run]:
     """Runs a model, ours by name or a user's as `module:Class`, on each config. Finished jobs are not repeated.
 
-    `save` gets the model of the first config, seed and fold. `force` repeats finished jobs.
+    `train_on` names the configs to learn from, in place of the scored one. `sample` runs a pilot of so many items, and
+    `by` also scores groups of them. `save` gets the model of the first config, seed and fold. `jobs` run at once on
+    this machine, or on the Dask cluster at `scheduler`. `force` repeats finished jobs.
     """
     planned = list(plan(options))
     if options.save is not None and planned:
@@ -73,10 +75,10 @@ def _saving(planned: PlannedResult, folder: Path) -> PlannedResult:
 
 
 def carry_out(planned: Sequence[PlannedResult], options: Options) -> list[Run]:
-    earlier = [None if options.force else _earlier(each) for each in planned]
-    wanted = [fit for each, result in zip(planned, earlier, strict=True) if result is None for fit in each.fits]
     if options.force:
         _forget(planned)
+    earlier = [_earlier(each) for each in planned]
+    wanted = [fit for each, result in zip(planned, earlier, strict=True) if result is None for fit in each.fits]
     total = sum(len(each.fits) for each in planned)
     if done := total - sum(not fit.is_done for fit in wanted):
         progress.say(f"{done} of {total} jobs are done already.")
@@ -84,18 +86,17 @@ def carry_out(planned: Sequence[PlannedResult], options: Options) -> list[Run]:
     runs: dict[Path, list[tuple[PlannedResult, Result]]] = {}
     for each, result in zip(planned, earlier, strict=True):
         runs.setdefault(each.folder, []).append((each, result or _filed(each)))
-    return [_summary(folder, seeds) for folder, seeds in runs.items()]
+    return [_summary(folder, seeds, options.by) for folder, seeds in runs.items()]
 
 
 def _forget(planned: Sequence[PlannedResult]) -> None:
-    """Drops the jobs of both splits, and the other split's result, which would be that of another model."""
+    """Drops the jobs and results of both splits, so that nothing of the old model can answer for the new one."""
     for each in planned:
         for fit in each.fits:
             shutil.rmtree(fit.folder, ignore_errors=True)
-        results = result_files.results_in(each.folder)
-        if paths := [path for path, r in results.items() if r.seed == each.seed and r.split != each.evaluation.split]:
+        if paths := [path for path, result in result_files.results_in(each.folder).items() if result.seed == each.seed]:
             aside = result_files.set_aside(each.folder, paths)
-            progress.say(f"The {results[paths[0]].split} result of seed {each.seed} was moved to {aside}.")
+            progress.say(f"The results of seed {each.seed} in {each.folder} were moved to {aside}.")
 
 
 def _earlier(planned: PlannedResult) -> Result | None:
@@ -134,7 +135,7 @@ def _filed(planned: PlannedResult) -> Result:
         unreadable=sum(unreadable) if unreadable else None,
         note=outputs[0].note,
     )
-    result = replace(result, pilot=planned.evaluation.pilot, notes=(*result.notes, *planned.notes))
+    result = replace(result, notes=(*result.notes, *planned.notes))
     if result_files.conflict(planned.folder, planned.setup, planned.evaluation) == result_files.OTHER_CODE:
         aside = result_files.set_aside(planned.folder, result_files.results_in(planned.folder))
         progress.say(f"The results in {planned.folder} were made by other code or files, and were moved to {aside}.")
@@ -142,9 +143,9 @@ def _filed(planned: PlannedResult) -> Result:
     return result
 
 
-def _summary(folder: Path, seeds: Sequence[tuple[PlannedResult, Result]]) -> Run:
+def _summary(folder: Path, seeds: Sequence[tuple[PlannedResult, Result]], by: str | None) -> Run:
     evaluation, results = seeds[0][0].evaluation, tuple(result for _, result in seeds)
     paths = [result_files.predictions_path(folder, result.seed, result.split) for result in results]
-    scores = scores_for(evaluation, [answers_in(path, evaluation) for path in paths])
+    scores = scores_for(evaluation, [answers_in(path, evaluation) for path in paths], by)
     scores = replace(scores, notes=(*scores.notes, *seeds[0][0].notes))
     return Run(evaluation.corpus.name, folder.name, folder, scores, results)

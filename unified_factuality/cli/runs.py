@@ -8,11 +8,13 @@ from typer import Argument, Option
 import unified_factuality as uf
 from unified_factuality.cli.options import (
     RESULTS,
+    By,
     Data,
     EndToEnd,
     Folds,
     Json,
     Many,
+    Pilot,
     Results,
     Task,
     names_in,
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 Seeds = Annotated[Many, Option(metavar="LIST", help="Such as 0,1,2 or 0-2. Default: 0.")]
 RunSplit = Annotated[str, Option(help="test, or validation while you choose settings.")]
 Settings = Annotated[Many, Option("--set", metavar="NAME=VALUE", help="A setting of the model. May be repeated.")]
-Encoder = Annotated[str | None, Option(help="A Hub name or a folder.")]
+Encoder = Annotated[str | None, Option(help="A packaged model, a Hub name or a folder.")]
 Force = Annotated[bool, Option("--force", help="Repeat finished jobs.")]
 Jobs = Annotated[int, Option(help="How many jobs to run at once on this machine.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")]
@@ -70,11 +72,13 @@ def run(
     task: Task = None,
     end_to_end: EndToEnd = False,
     split: RunSplit = "test",
+    sample: Pilot = None,
     encoder: Encoder = None,
     epochs: int | None = None,
     lr: float | None = None,
     batch_size: int | None = None,
     settings: Settings = None,
+    by: By = None,
     name: Annotated[str | None, Option(help="The result's name. Default: the model's, with its changes.")] = None,
     save: Annotated[Path | None, Option(metavar="DIR", help="Save the model of the first seed and fold.")] = None,
     force: Force = False,
@@ -95,6 +99,9 @@ def run(
         print_scores(each.scores)
         if left_out := each.seeds[0].left_out:
             print(f"{left_out:,} training sentences also occur in held-out data, and were left out.")
+        if unreadable := sum(result.unreadable or 0 for result in each.seeds):
+            total = each.scores.items * len(each.seeds)
+            print(f"{unreadable:,} of {total:,} answers could not be read, and count as the training data's usual one.")
         print(f"Predictions: {each.folder}\n")
 
 
@@ -104,6 +111,7 @@ def suite(
     seeds: Seeds = None,
     folds: Folds = None,
     split: RunSplit = "test",
+    sample: Pilot = None,
     encoder: Encoder = None,
     epochs: int | None = None,
     settings: Settings = None,
@@ -125,6 +133,8 @@ def suite(
     )
     for config, caveat in {each.config: each.scores.caveat for each in done.runs if each.scores.caveat}.items():
         print(f"{config}: {caveat}.")
+    for note in dict.fromkeys(note for each in done.runs for note in each.scores.notes):
+        print(note)
     if done.published:
         print(f"\nReported, not rerun: {done.published.title}. {done.published.note}\n")
         print_table(("config", "system", *done.published.columns), done.published.rows)
