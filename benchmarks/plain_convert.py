@@ -1,10 +1,11 @@
 """The script that a user would write in place of uf-convert: no checks, folds or card.
 
-python benchmarks/plain_convert.py meantime|dlef INPUT OUTPUT.parquet
+python benchmarks/plain_convert.py meantime|dlef|e3c INPUT OUTPUT.parquet
 """
 
 import sys
 import zipfile
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -53,6 +54,35 @@ def dlef(path: str) -> list[dict[str, Any]]:
     return rows
 
 
+def e3c(path: str) -> list[dict[str, Any]]:
+    import cassis
+
+    # The release has no TypeSystem.xml, so only the types that are needed are declared.
+    types = cassis.TypeSystem()
+    segmentation = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
+    token_type, sentence_type = (types.create_type(f"{segmentation}.{name}") for name in ("Token", "Sentence"))
+    types.create_feature(token_type, "order", "uima.cas.String")
+    event_type = types.create_type("webanno.custom.EVENT")
+    features = "polarity contextualModality docTimeRel contextualAspect degree eventType permanence"
+    for name in f"{features} TLINK ALINK xtra medEntID".split():
+        types.create_feature(event_type, name, "uima.cas.String")
+    rows = []
+    for file in sorted(Path(path).rglob("*.xml")):
+        cas = cassis.load_cas_from_xmi(file, typesystem=types, lenient=True)
+        sentences, mentions = [], []
+        for index, sentence in enumerate(cas.select(sentence_type)):
+            tokens = [token.get_covered_text() for token in cas.select_covered(token_type, sentence)]
+            sentences.append({"text": sentence.get_covered_text(), "tokens": tokens})
+            for event in cas.select_covered(event_type, sentence):
+                size = {"ACTUAL": 0.5 if event.docTimeRel == "AFTER" else 3.0, "HEDGED": 1.5}.get(
+                    event.contextualModality, 0.0
+                )
+                place = {"sentence": index, "start": event.begin - sentence.begin, "text": event.get_covered_text()}
+                mentions.append(place | {"score": size if event.polarity == "POS" else -size})
+        rows.append({"id": file.stem, "sentences": sentences, "mentions": mentions})
+    return rows
+
+
 if __name__ == "__main__":
     corpus, source, output = sys.argv[1:]
-    Dataset.from_list({"meantime": meantime, "dlef": dlef}[corpus](source)).to_parquet(output)
+    Dataset.from_list({"meantime": meantime, "dlef": dlef, "e3c": e3c}[corpus](source)).to_parquet(output)

@@ -72,7 +72,9 @@ def dlef(documents: Iterable[Text], folder: Path, chinese: bool = False) -> None
         for text in documents:
             file.write(f'<document id="{letter}D{text.number}" document_level_value="{text.label}">\n')
             for index, line in enumerate(text.lines):
-                words = [escape(word) for word in line.words] + [f"-EOP-{gap}."] * (index % 3 == 2)
+                words = [escape(word) for word in line.words]
+                if index % 3 == 2:
+                    words.append(f"-EOP-{gap}.")
                 for at, label in line.events.items():
                     words[at] = f'<event id="{letter}E{index}.{at}" sentence_level_value="{label}">{words[at]}</event>'
                 file.write(f'<sentence id="{letter}S{text.number}.{index}">{gap.join(words)}</sentence>\n')
@@ -173,6 +175,27 @@ def factbank(documents: Iterable[Text], folder: Path) -> None:
     _append(folder, pieces())
 
 
+def maven(documents: Iterable[Text], folder: Path) -> None:
+    def row(text: Text) -> str:
+        mentions = []
+        for index, line in enumerate(text.lines):
+            for at, label in line.events.items():
+                place = {
+                    "id": f"{index}.{at}",
+                    "trigger_word": line.words[at],
+                    "sent_id": index,
+                    "offset": [at, at + 1],
+                }
+                evidence = {} if label == "CT+" else {"evidence_word": line.words[:1], "evidence_offset": [[index, 0]]}
+                mentions.append({**place, "factuality": label, **evidence})
+        chains = [{"id": f"E{n}", "type": "Action", "mention": mentions[n : n + 2]} for n in range(0, len(mentions), 2)]
+        tokens = [line.words for line in text.lines]
+        document = {"id": f"d{text.number}", "title": _MARK, "tokens": tokens, "sentences": list(map(" ".join, tokens))}
+        return json.dumps(document | {"events": chains}) + "\n"
+
+    _append(folder, (("train.jsonl" if text.split == "train" else "valid.jsonl", row(text)) for text in documents))
+
+
 def table(documents: Iterable[Text], folder: Path) -> None:
     with (folder / "notes.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -191,6 +214,7 @@ FORMATS: dict[str, tuple[Callable[[Iterable[Text], Path], None], str, dict[str, 
     "dlef": (dlef, "dlef_en", {}),
     "dlef_v2": (dlef_v2, "dlef_v2_en", {"corpus": "dlef_v2"}),
     "factbank": (factbank, "factbank", {}),
+    "maven": (maven, "maven_fact", {}),
     "spans": (spans, "rp", {"corpus": "rp"}),
     "table": (table, "mine", {"name": "mine"}),
 }

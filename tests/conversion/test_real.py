@@ -2,6 +2,7 @@ import json
 import shutil
 from collections import Counter
 
+import datasets
 import pytest
 
 import unified_factuality as uf
@@ -16,6 +17,15 @@ COUNTS = {
     "megaveridicality": [2200, 626, 2200],
     "rp": [1100, 308, 1100],
 }
+# Documents, then events, in the official training and test sets, from the corpus's README
+E3C = {
+    "e3c_en": [36, 48, 2042, 2843],
+    "e3c_es": [36, 45, 1954, 2813],
+    "e3c_eu": [34, 56, 3489, 4421],
+    "e3c_fr": [36, 45, 1959, 2353],
+    "e3c_it": [36, 50, 1469, 1916],
+}
+REAL = ["meantime", "meantime_nl", "umr_zh", *COUNTS, *E3C]
 
 
 def test_meantime(real_store):
@@ -33,9 +43,43 @@ def test_counts(config, real_store):
     assert [sum(len(document.mentions) for document in split) for split in splits.values()] == COUNTS[config]
 
 
+@pytest.mark.parametrize("config", E3C)
+def test_e3c(config, real_store, real_data):
+    splits = uf.Store(real_store).splits(config)
+    official = splits["train"] + splits["validation"], splits["test"]
+    assert [*map(len, official), *(sum(len(d.mentions) for d in part) for part in official)] == E3C[config]
+    listed = (real_data / "e3c/documentation/train_test_split.txt").read_text()
+    assert all(document.native_id in listed for document in official[0])
+    assert len(splits["validation"]) == 7
+
+
+def test_dutch_meantime(real_store):
+    store = uf.Store(real_store)
+    documents = store.documents("meantime_nl")
+    mentions = [mention for document in documents for mention in document.mentions]
+    assert Counter(m.label for m in mentions) == {"CT+": 1270, "PS+": 212, "Uu": 45, "CT-": 28, "PS-": 9}
+    assert (sum(len(d.sentences) for d in documents), sum(len(m.spans) > 1 for m in mentions)) == (1786, 121)
+    assert {d.native_id: d.fold for d in documents} == {d.native_id: d.fold for d in store.documents("meantime")}
+
+
+def test_every_umr_event_is_written_or_counted(real_store, real_data):
+    stored = uf.Store(real_store).info("umr_zh")
+    aspects = sum(path.read_text("utf-8").count(":aspect ") for path in real_data.glob("umr/**/*.umr"))
+    assert stored.counts["mentions"] + sum(stored.left_out.values()) == aspects - 1  # one event has two
+    assert (stored.counts["documents"], stored.counts["sentences"], stored.counts["mentions"]) == (31, 736, 2439)
+
+
+@pytest.mark.parametrize("config", REAL)
+def test_stock_datasets_loads_it(config, real_store):
+    loaded = datasets.load_dataset(str(real_store), config)
+    mentions = {split: sum(map(len, rows.data["mentions"].to_pylist())) for split, rows in loaded.items()}
+    counts = uf.Store(real_store).info(config).counts
+    assert mentions == {split: counts[f"mentions in {split}"] for split in ("train", "validation", "test")}
+
+
 def test_the_recipes_digests_are_those_of_the_real_corpora(real_store):
     configs = uf.Store(real_store).configs
-    assert {name: stored.caveat for name, stored in configs.items()} == dict.fromkeys(["meantime", *COUNTS])
+    assert {name: stored.caveat for name, stored in configs.items()} == dict.fromkeys(REAL)
     assert all(known_configs()[name].configs[name].digest == stored.digest for name, stored in configs.items())
 
 

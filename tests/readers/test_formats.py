@@ -189,3 +189,100 @@ def test_conll_with_and_without_parses(sample, converted, tmp_path):
     bare = converted(tmp_path / "dev.txt", "uw", corpus="uw")["0"]
     assert (bare.id, bare.sentences[0].tokens, bare.sentences[0].heads) == ("uw/validation/0", ('"', "#"), ())
     assert bare.mentions[0].native_label == "0.0"
+
+
+@pytest.mark.parametrize(
+    ("raw", "text"),
+    [("关闭-EOP-.", "关闭。"), ("关闭！”-EOP-.", "关闭！”"), ("关闭 -EOP- .好", "关闭。好"), ("-EOP-.", "")],
+)
+def test_chinese_paragraph_marks(raw, text):
+    assert clean(raw, "zh") == text
+
+
+def test_evidential_sentences_count_those_that_are_dropped(sample, converted):
+    folder = sample("dlef_v2")
+    document = converted(folder, "dlef_v2_zh")["CD1"]
+    ((sentence, start, end),) = [(e.sentence, e.start, e.end) for e in document.evidence]
+    assert document.sentences[sentence].text[start:end] == "有人担心图书馆可能关闭，但镇长否认将其关闭。"
+    edit(folder / "chinese.json", "[2]", "[3]")
+    with pytest.raises(uf.UserError, match="'3' of CD1 is not a number from 0 to 2"):
+        converted(folder, "dlef_v2_zh")
+
+
+def test_factbank_sources_run_from_the_outermost_inwards(sample, converted):
+    folder = sample("factbank")
+    edit(folder / "data/annotation/fb_factValue.txt", "officials_AUTHOR", "he_officials_AUTHOR")
+    assert converted(folder, "factbank")["INVENTED_SAMPLE_1"].mentions[1].judgements[1].source == ("officials", "he")
+
+
+def test_dutch_conll(sample, converted):
+    document = converted(sample("meantime") / "nl", "meantime_nl")["3"]
+    assert [(m.text, m.tokens, m.native_label, m.score) for m in document.mentions] == [
+        ("heropenen", (4,), "NEG CERTAIN FUTURE", -0.5),
+        ("kondigde aan", (2, 5), "POS CERTAIN NON_FUTURE", 3),
+    ]
+
+
+def test_umr(sample, converted):
+    documents = converted(sample("umr"), "umr_zh")
+    first = documents["sample-1"]
+    assert [(s.text, s.exhaustive) for s in first.sentences] == [
+        ("晨报称，船长说渡轮没有停航。", True), ("Blue Star号可能改道，它是旧船。", False),
+    ]  # fmt: skip
+    assert events(first) == [("称", 3), ("说", 0), ("停航", 0), ("改道", 1)]
+    assert [[(j.source, j.score) for j in m.judgements] for m in first.mentions] == [
+        [], [((), 0), (("晨报",), 3)], [((), 0), (("晨报", "船长"), -3)], [],
+    ]  # fmt: skip
+    assert events(documents["sample-2"]) == [("试图", 3), ("灌溉", 0), ("上涨", -3)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("(author :full-negative s1x3)", "", "no modal edge"),
+        (":full-negative", ":full-affirmative", "negated in the graph, but affirmed by the modal edge"),
+        ("(root :modal author)", "(author :partial-negative s1x3)", "the author has two values for its word"),
+        ("上涨 。", "上涨 上涨", "aligned to the first of several equal words"),
+        ("s1x3: 8-8", "s1x3: -1--1", "aligned to no word"),
+    ],
+)
+def test_umr_gives_no_doubtful_label(old, new, reason, sample, tmp_path):
+    path = sample("umr") / "sample-2.umr"
+    edit(path, old, new)
+    done = uf.convert(path, tmp_path / "store")
+    (document,) = uf.Store(done.store).documents("umr_zh")
+    assert (events(document), document.sentences[0].exhaustive) == ([("试图", 3), ("灌溉", 0)], False)
+    assert done.configs["umr_zh"].left_out == {reason: 1}
+
+
+def test_maven_fact(sample, converted):
+    document = converted(sample("maven_fact", "anywhere"), "maven_fact")["d1"]
+    assert events(document) == [("siege", 3), ("began", 3), ("surrender", -3), ("siege", 3), ("ended", 3)]
+    chains = [attributes(mention)["event_id"] for mention in document.mentions]
+    assert (chains[0], len(set(chains))) == (chains[3], 4)
+    assert document.sentences[1].text == "The town did not surrender, and the siege ended."
+    assert [document.sentences[e.sentence].text[e.start : e.end] for e in document.mentions[2].evidence] == ["not"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        ('"offset": [4, 5]', '"offset": [3, 4]', 1),
+        ('"offset": [4, 5]', '"offset": null', 1),
+        ('"sent_id": 0', '"sent_id": 9', 1),
+        ('"CT-"', '"CT"', 1),
+        ("[[1, 3]]", "[[1, 30]]", 0),
+        ("[[1, 3]]", "[[1, 2]]", 0),
+        ("[[1, 3]]", '"?"', 0),
+        ('"d1m2"', '"d1m1"', 0),
+        ('"id": "d2"', '"id": "d1"', 0),
+        ('"id": "d2"', '"id" "d2"', 1),
+    ],
+)
+def test_no_odd_item_stops_maven_fact(old, new, lost, sample, tmp_path):
+    folder = sample("maven_fact")
+    edit(folder / "train.jsonl", old, new)
+    (folder / "test.jsonl").write_text('{"id": "t", "tokens": [["A"]], "event_mentions": []}')
+    done = uf.convert(folder, tmp_path / "store")
+    assert ([fault.mentions for fault in done.faulty], done.passed_over) == ([lost], (folder / "test.jsonl",))
+    assert done.configs["maven_fact"].counts["mentions"] == 8 - lost

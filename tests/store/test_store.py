@@ -94,6 +94,40 @@ def test_fewer_documents_need_replace(store, tmp_path):
     assert "dlef_zh" in uf.Store(store).configs
 
 
+LEFT, SANG, RAN = "d1,She left and sang.,left,3", "d1,She left and sang.,sang,3", "d1,He ran.,ran,3"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_loss"),
+    [
+        ([LEFT], [RAN], True),
+        ([LEFT], [RAN, "d2,It rained.,rained,3"], True),
+        ([LEFT], [SANG], True),
+        ([LEFT, RAN], [LEFT], True),
+        ([LEFT], [RAN, LEFT], False),
+        ([LEFT, SANG], ["other,she left and sang !,left,-3"], False),
+        ([LEFT, RAN.replace("d1", "d2")], [LEFT, RAN], False),
+    ],
+)
+def test_the_guard_asks_what_is_lost_and_not_how_much(before, after, is_loss, tmp_path):
+    def convert(rows, **options):
+        (tmp_path / "a.csv").write_text("\n".join(["document,text,trigger,score", *rows]))
+        return uf.convert(tmp_path / "a.csv", tmp_path / "store", name="mine", language="en", **options)
+
+    convert(before)
+    if is_loss:
+        with pytest.raises(uf.UserError, match=r"1 of its 1 documents \(mine/d1\)"):
+            convert(after)
+    assert convert(after, replace=is_loss).configs["mine"].counts["mentions"] == len(after)
+
+
+def test_the_corpus_replaces_its_sample_but_not_the_reverse(store, tmp_path):
+    (tmp_path / "test.conll").write_text("0\tRain\t3\n")
+    assert not uf.convert(tmp_path / "test.conll", store, corpus="uw").configs["uw"].sample
+    with pytest.raises(uf.UserError, match="for an invented sample"):
+        uf.convert(tmp_path / "uw", store)
+
+
 def test_a_readme_that_is_not_ours_stays(store, tmp_path):
     edit(store / "README.md", "# Unified factuality", "# My notes")
     (tmp_path / "README.md").write_text("Mine")

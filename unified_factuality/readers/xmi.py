@@ -79,7 +79,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
             bounds = _add_sentences(draft, root, text, file, reading.recipe.exhaustive)
             if not _are_found(fields, layers):
                 _note_layers(root, layers)
-            if _are_found(fields, layers):
+            if fields.get("layer") and fields.get("label"):
                 _add_mentions(draft, root, text, bounds, fields)
             yield draft.finish()
     if reading.inputs and not _are_found(fields, layers):

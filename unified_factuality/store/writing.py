@@ -78,37 +78,45 @@ def commit(folder: Path, new: dict[str, Stored], staging: Path, replace: bool = 
 def _refuse_loss(store: Store, new: dict[str, Stored], staging: Path) -> None:
     for name in sorted(new.keys() & store.configs.keys()):
         before, after = store.configs[name], new[name]
-        if before.sample and not after.sample:
-            continue
-        losses = [f"its {split} split" for split in before.shards if split not in after.shards]
-        if after.sample and not before.sample:
-            losses = ["its corpus, for an invented sample"]
-        elif before.digest != after.digest and (lost := _lost_documents(store, before, after, staging)):
-            ids = ", ".join(lost[:3]) + (", ..." if len(lost) > 3 else "")
-            losses.insert(0, f"all or part of {len(lost):,} of its {before.counts['documents']:,} documents ({ids})")
+        if before.sample != after.sample:
+            losses = [] if before.sample else ["its corpus, for an invented sample"]
+        elif before.digest == after.digest:
+            losses = []
+        else:
+            losses = _losses(store, before, after, staging)
         if losses:
             hint = "To keep both, give the old and the new files in one call. Pass --replace if you mean it."
             raise UserError(f"{name} would lose {' and '.join(losses)}", store.folder, hint=hint)
 
 
-def _lost_documents(store: Store, before: Stored, after: Stored, staging: Path) -> list[str]:
-    """The stored documents with a sentence that the new ones lack, or with mentions of which none is left.
+def _losses(store: Store, before: Stored, after: Stored, staging: Path) -> list[str]:
+    """Stored documents with a sentence that the new ones lack, or none of whose mentions is left; and given splits.
 
     Texts are compared, not ids: the ids of a table's documents may only count its rows.
     """
-    texts, triggers = set[int](), set[int]()
-    for shard in after.shards.values():
+    texts, triggers, given_splits = set[int](), set[int](), set[Split]()
+    for split, shard in after.shards.items():
         for document in parquet.read(staging / shard.path):
             its_texts, its_triggers = _content(document)
             texts |= its_texts
             triggers |= its_triggers
-    lost = []
-    for shard in filter(store.is_intact, before.shards.values()):  # a damaged file is lost already
+            if document.fold is None:
+                given_splits.add(split)
+    lost_ids, lost_splits = [], {}
+    for split, shard in before.shards.items():
+        if not store.is_intact(shard):  # lost already
+            continue
         for document in parquet.read(store.folder / shard.path):
             its_texts, its_triggers = _content(document)
             if not its_texts <= texts or (its_triggers and its_triggers.isdisjoint(triggers)):
-                lost.append(document.id)
-    return lost
+                lost_ids.append(document.id)
+            if document.fold is None and split not in given_splits:
+                lost_splits[split] = f"its {split} split"
+    if not lost_ids:
+        return list(lost_splits.values())
+    ids = ", ".join(lost_ids[:3]) + (", ..." if len(lost_ids) > 3 else "")
+    documents = f"all or part of {len(lost_ids):,} of its {before.counts['documents']:,} documents ({ids})"
+    return [documents, *lost_splits.values()]
 
 
 def _content(document: Document) -> tuple[set[int], set[int]]:
