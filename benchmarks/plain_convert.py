@@ -68,7 +68,10 @@ def e3c(path: str) -> list[dict[str, Any]]:
         types.create_feature(event_type, name, "uima.cas.String")
     rows = []
     for file in sorted(Path(path).rglob("*.xml")):
-        cas = cassis.load_cas_from_xmi(file, typesystem=types, lenient=True)
+        try:
+            cas = cassis.load_cas_from_xmi(file, typesystem=types, lenient=True)
+        except KeyError:  # nine of the 422 files index an annotation that they lack
+            continue
         sentences, mentions = [], []
         for index, sentence in enumerate(cas.select(sentence_type)):
             tokens = [token.get_covered_text() for token in cas.select_covered(token_type, sentence)]
