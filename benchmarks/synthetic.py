@@ -77,6 +77,8 @@ def dlef(documents: Iterable[Text], folder: Path, chinese: bool = False) -> None
                     words.append(f"-EOP-{gap}.")
                 for at, label in line.events.items():
                     words[at] = f'<event id="{letter}E{index}.{at}" sentence_level_value="{label}">{words[at]}</event>'
+                if chinese:
+                    words[len(words) // 2] += "，"
                 file.write(f'<sentence id="{letter}S{text.number}.{index}">{gap.join(words)}</sentence>\n')
             file.write("</document>\n")
         file.write("</documents></corpus>\n")

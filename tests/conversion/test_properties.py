@@ -107,6 +107,16 @@ def test_copies_and_translations_share_a_fold():
     assert assign(keys[5:9], shared).items() <= assign(keys[:40], shared).items()
 
 
+def test_texts_that_differ_in_case_and_punctuation_share_a_fold(tmp_path):
+    start = "Wire service report from the harbour desk:"
+    texts = [text for n in range(20) for text in (f"{start} boat {n} sank.", f"{start.upper()} Boat {n} sank !")]
+    (tmp_path / "a.csv").write_text("text,trigger,score\n" + "".join(f"{text},sank,3\n" for text in texts))
+    store = uf.Store(uf.convert(tmp_path / "a.csv", tmp_path / "store", name="mine", language="en").store)
+    folds = {document.sentences[0].text: document.fold for document in store.documents("mine")}
+    assert [folds[text] for text in texts[::2]] == [folds[text] for text in texts[1::2]]
+    assert set(folds.values()) == set(range(10))
+
+
 def test_a_document_of_several_megabytes(tmp_path):
     (text,) = synthetic.texts(1, 6000, 25, 1)
     synthetic.dlef([text], tmp_path)

@@ -103,20 +103,3 @@ def _report(config: str, stored: "Stored") -> dict[str, Any]:
         "digest": stored.digest,
         "source": stored.source,
     }
-
-
-def print_report(config: str, stored: "Stored") -> None:
-    report = _report(config, stored)
-    published = report["published"]
-    rows = [
-        ("mentions read", report["read"], None),
-        *((f"  left out: {reason}", count, None) for reason, count in stored.left_out.items()),
-        ("mentions written", report["written"], published.get("mentions")),
-        *(
-            (key, stored.counts.get(key, 0), published.get(key))
-            for key in stored.counts | published
-            if key != "mentions"
-        ),
-    ]
-    print_table((config, "here", "published"), rows)
-    print(f"This copy: {stored.caveat}.\n" if stored.caveat else "")

@@ -22,12 +22,15 @@ _decode = msgspec.msgpack.Decoder(Document).decode
 
 
 _LANGUAGE_SAMPLE = 200  # documents
+_OPENING_CHARACTERS = 24
 
 
 class _Row(NamedTuple):
     """What is kept in memory of a document. `offset` and `size` find the rest in the spool's file."""
 
-    key: folds.Key
+    native_id: str
+    label: str | None
+    opening: str
     split: Split | None
     fold: int | None
     mentions: int
@@ -37,7 +40,19 @@ class _Row(NamedTuple):
     line: int | None
 
 
+def _opening(document: Document) -> str:
+    """The start of the fingerprint of its text."""
+    text = ""
+    for sentence in document.sentences:
+        text += fingerprint(sentence.text)
+        if len(text) >= _OPENING_CHARACTERS:
+            break
+    return text[:_OPENING_CHARACTERS]
+
+
 class Spool:
+    """One config's documents, in a temporary file."""
+
     def __init__(self, reading: Reading, file: IO[bytes]) -> None:
         self.counts: Counter[str] = Counter(dict.fromkeys(("documents", "sentences", "tokens", "mentions"), 0))
         self.reading = reading
@@ -55,11 +70,12 @@ class Spool:
                 return
             suffix = repairs.unused_suffix(name, self._rows)
             name, document = name + suffix, repairs.with_suffix(document, suffix)
-        text = "" if read.split else fingerprint(" ".join([sentence.text for sentence in document.sentences]))
-        key = folds.Key(document.native_id, short_hash(text or document.id), document.label)
+        opening = "" if read.split else _opening(document)
         encoded = _encode(document)
         place = self._size, len(encoded), read.file.shown, read.line
-        self._rows[name] = _Row(key, read.split, document.fold, len(document.mentions), *place)
+        self._rows[name] = _Row(
+            document.native_id, document.label, opening, read.split, document.fold, len(document.mentions), *place
+        )
         self._size += self._file.write(encoded)
         self._count(document)
 
@@ -96,7 +112,7 @@ class Spool:
         for language, _ in self._languages.most_common():
             if language != UNSTATED_LANGUAGE:
                 return language
-        rows = sorted(self._rows.values(), key=lambda row: row.key.text_hash)[:_LANGUAGE_SAMPLE]
+        rows = list(self._rows.values())[:: 1 + len(self._rows) // _LANGUAGE_SAMPLE]
         return language_of(" ".join(s.text[:200] for row in rows for s in self._stored(row).sentences[:3]))
 
     def splits(self) -> Iterator[tuple[Split, Iterator[Document]]]:
@@ -107,14 +123,23 @@ class Spool:
                 raise UserError("some documents have a split or a fold, and others none", row.file, row.line)
         if rows[0].split is None:
             if rows[0].fold is None:
-                dealt = folds.assign([row.key for row in rows], self.reading.recipe.translated_ids)
-                rows = [row._replace(fold=dealt[row.key.native_id]) for row in rows]
-            rows.sort(key=lambda row: (re.sub(r"\d+", lambda n: n[0].zfill(20), row.key.native_id), row.key.native_id))
+                dealt = folds.assign(self._fold_keys(rows), self.reading.recipe.translated_ids)
+                rows = [row._replace(fold=dealt[row.native_id]) for row in rows]
+            rows.sort(key=lambda row: (re.sub(r"\d+", lambda n: n[0].zfill(20), row.native_id), row.native_id))
         for split in SPLITS:
             if chosen := [row for row in rows if (row.split or split_of(row.fold or 0)) == split]:
                 self.counts[f"documents in {split}"] = len(chosen)
                 self.counts[f"mentions in {split}"] = sum(row.mentions for row in chosen)
                 yield split, map(self._document, chosen)
+
+    def _fold_keys(self, rows: list[_Row]) -> Iterator[folds.Key]:
+        """Whole texts are compared only where they open alike, as their fingerprints take a fifth of a conversion."""
+        openings = Counter(row.opening for row in rows)
+        for row in rows:
+            text = row.opening
+            if openings[text] > 1:
+                text = "".join([fingerprint(sentence.text) for sentence in self._stored(row).sentences])
+            yield folds.Key(row.native_id, short_hash(text or f"/{row.native_id}"), row.label)
 
     def _stored(self, row: _Row) -> Document:
         self._file.seek(row.offset)

@@ -57,7 +57,9 @@ def stage(
                 with progress.bar(f"reading {batch.recipe.corpus}", None):
                     for read in READERS[batch.reader].read(batch.files, reading):
                         if (config := read.document.config) not in spools:
-                            spools[config] = Spool(reading, stack.enter_context(tempfile.TemporaryFile(dir=scratch)))
+                            spools[config] = Spool(
+                                reading, stack.enter_context(tempfile.TemporaryFile(buffering=2**16, dir=scratch))
+                            )
                         spools[config].add(read)
                 _check_files_used(batch, reading, spools)
             faulty = [_fault(item, r, spools) for r in readings.values() for item in r.faulty_items]

@@ -19,6 +19,7 @@ _OPEN, _CLOSE = "\x01", "\x02"
 _FULL_STOPS = {".", "。"}
 _STOPS = {"", *".!?。！？…"}
 _AFTER_STOP = "\"'”’)）」』》 " + _CLOSE
+_LANGUAGES = {"E": "en", "C": "zh"}
 _ID = re.compile(r"([EC])D[\d_-]")
 
 
@@ -30,7 +31,7 @@ def recognises(file: File) -> bool:
 
 def language_in_id(native_id: str) -> str | None:
     found = _ID.match(native_id)
-    return {"E": "en", "C": "zh"}[found[1]] if found else None
+    return _LANGUAGES[found[1]] if found else None
 
 
 def clean(text: str, language: str = "en") -> str:
@@ -84,7 +85,7 @@ def _count_events(elements: Iterable[xml.Element]) -> int:
 
 def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
     for file in files:
-        for element, sentences in document_elements(file, reading, lambda found: LABEL in found.attrib, LABEL):
+        for element, sentences in document_elements(file, reading, lambda found: found.get(LABEL) is not None, LABEL):
             try:
                 yield _document(element, sentences, file, reading)
             except UserError as error:

@@ -65,9 +65,6 @@ class ReadDocument:
     numbered: bool = False
 
 
-Options = ReadOptions  # until test_export.py has moved
-
-
 class FaultyItem(NamedTuple):
     """A row, mention or document that was repaired or left out. `config` is None where the reader cannot tell."""
 

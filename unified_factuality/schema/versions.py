@@ -1,16 +1,17 @@
 """The format versions of stored documents, and the digest, which a new version leaves as it was.
 
-To add a field, give it a default in records.py and name it under a new version in `NEW_FIELDS`. Older rows then open
-with the default, and keep their digest.
+To add a field, give it a default (None, False or an empty tuple) in records.py and name it under a new version in
+`NEW_FIELDS`. Older rows then open with the default, and keep their digest.
 """
 
 from functools import cache
+from types import GenericAlias
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
-from unified_factuality.schema.records import Document, Record
+from unified_factuality.schema.records import Document
 
 _VALUE = ("score", "label", "native_label")
 NEW_FIELDS: dict[int, dict[str, tuple[str, ...]]] = {
@@ -40,38 +41,21 @@ def fields_in(version: int, record: str) -> list[str]:
 
 def digest_line(document: Document) -> bytes:
     """What is hashed of a document: the fields that each record began with, and any later one that holds something."""
-    return _encode(_without_empty_additions(document)) + b"\n"
-
-
-def _without_empty_additions(record: Record) -> dict[str, Any]:
-    row = msgspec.structs.asdict(record)
-    for name, default in _additions(type(record)).items():
-        if row[name] == default:
-            del row[name]
-    for name in _lists_with_additions(type(record)):
-        if row.get(name):
-            row[name] = [_without_empty_additions(item) for item in row[name]]
-    return row
+    return _encode(msgspec.convert(document, _hashed_form(Document), from_attributes=True)) + b"\n"
 
 
 @cache
-def _additions(record: type[Record]) -> dict[str, Any]:
-    """The fields that a record gained after its first version, with their defaults."""
-    first = next((fields[record.__name__] for fields in NEW_FIELDS.values() if record.__name__ in fields), ())
-    return {field.name: field.default for field in msgspec.structs.fields(record) if field.name not in first}
-
-
-@cache
-def _lists_with_additions(record: type[Record]) -> list[str]:
-    """The other lists are encoded as they are, which spares a pass over every sentence."""
-    names = []
+def _hashed_form(record: type) -> type:
+    """A twin of the record in which only the fields that it gained later have defaults, which are not encoded."""
+    first = next(fields[record.__name__] for fields in NEW_FIELDS.values() if record.__name__ in fields)
+    twin_fields: list[tuple[str, Any, Any]] = []
     for field in msgspec.structs.fields(record):
         kind = without_null(inspect.type_info(field.type))
+        twin_type: Any = Any
         if isinstance(kind, inspect.VarTupleType) and isinstance(kind.item_type, inspect.StructType):
-            item: Any = kind.item_type.cls
-            if _additions(item) or _lists_with_additions(item):
-                names.append(field.name)
-    return names
+            twin_type = GenericAlias(tuple, (_hashed_form(kind.item_type.cls), ...)) | None
+        twin_fields.append((field.name, twin_type, msgspec.NODEFAULT if field.name in first else field.default))
+    return msgspec.defstruct(record.__name__, twin_fields, kw_only=True, omit_defaults=True, gc=False)
 
 
 def without_null(kind: inspect.Type) -> inspect.Type:
