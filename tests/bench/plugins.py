@@ -65,7 +65,7 @@ class Mean:
 class Ready(Spy):
     learns = False
 
-    def __init__(self, start_from="", size="small"):
+    def __init__(self, start_from="", size="small", epochs: int | None = None):
         pass
 
     @classmethod

@@ -14,6 +14,7 @@ from tests.bench.plugins import Spy
 from tests.files import edit, snapshot
 from unified_factuality.bench.evaluation import Corpus
 from unified_factuality.bench.training_data import training_data_for
+from unified_factuality.models.registry import settings_of
 from unified_factuality.schema.records import Document, Sentence
 
 SPY, DICE = "tests.bench.plugins:Spy", "tests.bench.plugins:Dice"
@@ -190,6 +191,11 @@ def test_a_saved_model_cannot_be_tested_on_what_it_saw(sample_store, tmp_path):
         uf.run(SPY, "meantime", settings={"start_from": tmp_path / "model"}, **options)
     with pytest.raises(uf.UserError, match="new or empty folder"):
         uf.run(SPY, "uw", save=tmp_path / "model", **options)
+
+
+@pytest.mark.parametrize(("typed", "value"), [("3", 3), (0, 0), ("None", None), (None, None)])
+def test_a_setting_that_takes_a_number_or_none(typed, value):
+    assert repr(settings_of("tests.bench.plugins:Ready", {"epochs": typed})["epochs"]) == repr(value)
 
 
 def test_a_run_by_class_equals_the_score_of_its_file(here):

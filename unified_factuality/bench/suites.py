@@ -1,15 +1,4 @@
-"""`uf-bench suite`: the runs behind one table, as one pool of jobs.
-
-A suite is a TOML file:
-
-    title = "..."
-    published = "zhang_table4"   # a table of benchmarks/published, to show beside the results
-
-    [[runs]]                     # as many as needed
-    model = "sdin"
-    configs = ["dlef_en", "dlef_zh"]
-    settings = { without = "EH" }   # optional, like task, end_to_end, train_on and name
-"""
+"""`uf-bench suite`: the runs behind one table, as one pool of jobs. docs/benchmark.md describes the file."""
 
 import dataclasses
 import tomllib
@@ -34,7 +23,7 @@ from unified_factuality.textfiles import lines
 class _Suite(msgspec.Struct, forbid_unknown_fields=True):
     title: str
     runs: Annotated[list[Experiment], msgspec.Meta(min_length=1)]
-    published: str | None = None
+    published: str | None = None  # a table of benchmarks/published, to show beside the results
 
 
 @dataclasses.dataclass(frozen=True)

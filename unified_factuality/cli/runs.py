@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 Seeds = Annotated[Many, Option(metavar="LIST", help="Such as 0,1,2 or 0-2. Default: 0.")]
 RunSplit = Annotated[str, Option(help="test, or validation while you choose settings.")]
 Settings = Annotated[Many, Option("--set", metavar="NAME=VALUE", help="A setting of the model. May be repeated.")]
-Encoder = Annotated[str | None, Option(help="A packaged model, a Hub name or a folder.")]
+Encoder = Annotated[str | None, Option(help="A Hub name, a folder, or a packaged model (base, large, multilingual).")]
 Force = Annotated[bool, Option("--force", help="Repeat finished jobs.")]
 Jobs = Annotated[int, Option(help="How many jobs to run at once on this machine.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")]

@@ -83,10 +83,14 @@ def defaults_of(name: str) -> dict[str, Any]:
     return {p.name: p.default for p in parameters if p.default is not p.empty}
 
 
+def _optional_number(annotation: object) -> type | None:
+    return next((kind for kind in (int, float) if annotation in (kind | None, f"{kind.__name__} | None")), None)
+
+
 def settings_of(name: str, given: Mapping[str, Any], language: str = "en") -> dict[str, Any]:
     """All of a model's settings as JSON values. Text, as from a command line, takes the type of its default.
 
-    One annotated `float | None` takes a number or None.
+    One annotated `int | None` or `float | None` takes a number or None.
     """
     settings, parameters = defaults_of(name), inspect.signature(model_class(name)).parameters
     if defaults_for := getattr(model_class(name), "defaults_for", None):
@@ -95,11 +99,11 @@ def settings_of(name: str, given: Mapping[str, Any], language: str = "en") -> di
         if key not in settings:
             raise UserError(f"{name} has no setting {key!r}", hint=f"Its settings: {', '.join(settings) or 'none'}.")
         kind = type(settings[key])
-        if parameters[key].annotation in (float | None, "float | None"):
+        if optional := _optional_number(parameters[key].annotation):
             if str(value).lower() in ("none", "null"):
                 settings[key] = None
                 continue
-            kind = float
+            kind = optional
         if kind is float and (value := number(typed := value)) is None:
             raise UserError(f"the setting {key} of {name} takes a number, not {typed!r}")
         try:
