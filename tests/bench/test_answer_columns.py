@@ -163,3 +163,21 @@ def test_predictions_in_memory_score_as_their_file_does(form, gold, write):
 def test_faults_in_memory(form, message, gold, here):
     with pytest.raises(uf.UserError, match=message):
         uf.score("uw", form(list(gold)))
+
+
+@pytest.mark.parametrize("saved", [None, "to_json", "to_csv"])
+def test_the_flat_view(saved, gold, here):
+    def scored(rows, **options):
+        if saved:
+            getattr(rows, saved)(here / "a.txt")
+        return uf.score("uw", here / "a.txt" if saved else rows, **options)
+
+    rows, zeros = uf.load_dataset("unified_factuality", "uw", split="test", view="mentions"), [0.0] * len(gold)
+    added, overwritten = rows.add_column("mine", zeros), rows.remove_columns("score").add_column("score", zeros)
+    for doubtful in (rows, added, added.remove_columns("label"), added.remove_columns("score"), overwritten):
+        with pytest.raises(uf.UserError, match="in doubt"):
+            scored(doubtful)
+    expected = uf.score("uw", dict.fromkeys(gold, 0.0))
+    assert scored(added, fields={"score": "mine"}) == scored(overwritten.remove_columns("label")) == expected
+    with pytest.raises(uf.UserError, match="no score, label or spans"):
+        uf.score("uw", uf.load_dataset("unified_factuality", "uw", split="test", view="tokens"))

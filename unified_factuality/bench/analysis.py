@@ -8,7 +8,6 @@ from unified_factuality.schema.records import Mention
 from unified_factuality.tasks import TASKS
 from unified_factuality.textfiles import field_name
 
-NONE = "none"
 MOST_GROUPS = 1000
 
 
@@ -50,4 +49,8 @@ def _by_attribute(mentions: list[Mention], name: str) -> dict[str, set[str]]:
 
 
 def _by_phenomenon(evaluation: Evaluation, mentions: list[Mention]) -> dict[str, set[str]]:
-    raise UserError("this version cannot find phenomena")
+    from unified_factuality.models.mention.rules.phenomena import PHENOMENA, phenomena
+
+    found = phenomena(evaluation.documents)
+    groups = {name: {mention.id for mention in mentions if name in found[mention.id]} for name in PHENOMENA}
+    return groups | {"none of these": {mention.id for mention in mentions if not found[mention.id]}}

@@ -51,6 +51,8 @@ def answer_columns(
         return named
     if not (answers := [field for field in ANSWERS if field in columns]):
         raise UserError(f"no score, label or spans are given{_listed(list(columns))}", source, hint=_HINT)
+    if len(answers) > 1 and "spans" in answers and not all(map(_holds_found_events, columns["spans"].values())):
+        answers.remove("spans")  # the flat view's, which say where the mention is
     gold: Gold = {item.id: item for document in documents for item in (document, *document.mentions)}
     if doubt := _doubt(columns, answers, gold):
         raise UserError(f"the column of answers is in doubt: {doubt}", source, hint=_HINT)
@@ -75,6 +77,10 @@ def _doubt(columns: Mapping[str, Cells], answers: Sequence[str], gold: Gold) -> 
 
 def _listed(others: Sequence[str]) -> str:
     return f"; the other columns are {', '.join(others)}" if others else ""
+
+
+def _holds_found_events(cell: object) -> bool:
+    return isinstance(cell, list | tuple) and all(isinstance(span, dict) and "sentence" in span for span in cell)
 
 
 def _could_be_an_answer(cell: object) -> bool:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -153,11 +153,16 @@ def scores_for(evaluation: Evaluation, seeds: Sequence[Answers], by: str | None 
             of_group = statistics_of(evaluation, seeds, ids)
             groups[name] = Group(len(ids), of_group.documents, of_group.means(), of_group.intervals()[0])
     scores = scores_from(evaluation, statistics_of(evaluation, seeds), groups)
-    has_score = [prediction.score is not None for answers in seeds for prediction in answers.values()]
-    if "mae" in scores.metrics and any(has_score) and not all(has_score):
-        note = f"{has_score.count(False):,} of {len(has_score):,} answers have no score, and count as their class's."
-        return replace(scores, notes=(*scores.notes, note))
-    return scores
+    return replace(scores, notes=(*scores.notes, *_notes_on_blanks(seeds)))
+
+
+def _notes_on_blanks(seeds: Sequence[Answers]) -> Iterator[str]:
+    """A blank cell is filled from the row's other one, which should not pass unseen."""
+    predictions = [prediction for answers in seeds for prediction in answers.values()]
+    for field, other in (("score", "label"), ("label", "score")):
+        blanks = sum(getattr(prediction, field) is None for prediction in predictions)
+        if 0 < blanks < len(predictions):
+            yield f"{blanks:,} of {len(predictions):,} answers have no {field}, so it follows from their {other}."
 
 
 def scores_from(evaluation: Evaluation, statistics: Statistics, groups: dict[str, Group] | None = None) -> Scores:
