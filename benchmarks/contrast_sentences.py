@@ -1,8 +1,8 @@
-"""Model-written sentences that teach and test the constructions which the corpora lack.
+"""Model-written sentences that teach the constructions which the corpora lack.
 
     python benchmarks/contrast_sentences.py zh      # prints one sentence for each frame
 
-Each folder of benchmarks/contrasts/ is one set. Its README.md has the notation and the scale.
+Each folder of benchmarks/contrasts/ is one language. Its README.md has the notation and the scale.
 """
 
 import random
@@ -16,8 +16,7 @@ from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Attribute, Document, Mention, Sentence, Span
 
 FOLDER = Path(__file__).with_name("contrasts")
-HELD_OUT = "held_out"
-LANGUAGES = tuple(sorted(path.name for path in FOLDER.iterdir() if path.is_dir() and path.name != HELD_OUT))
+LANGUAGES = tuple(sorted(path.name for path in FOLDER.iterdir() if path.is_dir()))
 SURROUNDED = 0.3
 WITHOUT_APOSTROPHES = 0.2
 WITHOUT_FULL_STOP = 0.06
@@ -125,12 +124,11 @@ def _document(marked: str, kind: str, name: str, number: int) -> Document:
         text += event[1]
         end = event.end()
     sentence = Sentence(id="0", text=text + marked[end:], exhaustive=True)
-    language = "en" if name == HELD_OUT else name
-    return Document(document_id, str(number), "contrasts", language, (sentence,), tuple(mentions))
+    return Document(document_id, str(number), "contrasts", name, (sentence,), tuple(mentions))
 
 
 def contrast_documents(name: str = "en", per_frame: int = 4, seed: int = 0) -> list[Document]:
-    """A document for each sentence of one of `LANGUAGES`, or of `HELD_OUT`, with every event in it scored.
+    """A document for each sentence of one of `LANGUAGES`, with every event in it scored.
 
     Each frame is filled `per_frame` times. Another seed gives the same frames with other fillers.
     """
