@@ -26,10 +26,12 @@ METRICS = ("mae", "pearson", "class_mae", "macro_f1", "micro_f1")
 TEST_SETS = [  # config, system, documents, folds
     ("meantime_2017", "supervised", 61, 1),
     ("meantime_2017", "stanovsky-2017", 61, 1),
+    ("meantime_2017", "stanovsky-2017", 20, 1),
     ("uw", "supervised", 265, 1),
-    ("uw", "supervised", 20, 1),
+    ("uw", "supervised", 30, 1),
     ("meantime", "rule-based", 120, 10),
     ("commitmentbank", "supervised", 250, 1),
+    ("commitmentbank", "supervised", 30, 1),
     ("rp", "supervised", 1100, 1),
     ("rp", "supervised", 600, 10),
 ]

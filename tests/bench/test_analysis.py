@@ -42,7 +42,7 @@ def test_by_class(here, gold):
     for name, group in scores.groups.items():
         errors = [abs(answers[item] - score) for item, score in gold.items() if uf.label_of(score) == name]
         assert (group.items, group.metrics["mae"]) == pytest.approx((len(errors), np.mean(errors)))
-        assert (group.intervals["mae"] is not None) == (group.documents >= 10)
+        assert (group.intervals["mae"] is not None) == (group.documents >= 20)
 
 
 def test_documents_by_class(here):
@@ -58,9 +58,9 @@ def test_compare_by_group(uf, own, write):
     a, b = write("a.csv", answers), write("b.csv", {item: min(score, 2) for item, score in answers.items()})
     command = ("bench", "compare", a, b, "--by", "class", "--data", store)
     groups = json.loads(uf(*command, "--json").stdout)["groups"]
-    assert {name: (group["items"], group["metrics"]["mae"]["p_value"]) for name, group in groups.items()} == {
-        name: (20, 1) for name in ("CT+", "PS+", "CT-")
-    }
+    assert {
+        name: (group["items"], group["metrics"]["mae"]["p_value"]) for name, group in groups.items()
+    } == dict.fromkeys(("CT+", "PS+", "CT-"), (20, 1))
     assert groups["CT+"]["metrics"]["micro_f1"]["difference"] == 1
     assert groups["CT+"]["metrics"]["micro_f1"]["p_value"] < 0.01
     assert "corrected" in uf(*command).stdout

@@ -6,7 +6,6 @@ from typing import Literal
 
 from unified_factuality.bench.published import Published, published
 from unified_factuality.bench.ranking import Row, Table
-from unified_factuality.bench.resampling import FEWEST_DOCUMENTS, FEWEST_WITH_A_CLASS
 from unified_factuality.bench.scoring import FLAWLESS, NO_INTERVAL, NOT_STATED
 from unified_factuality.schema.recipes import known_configs
 from unified_factuality.schema.records import FOLDS, Mention
@@ -20,9 +19,8 @@ _HOW_TO_READ = {
     "MAE is the mean absolute error on the scale from -3 to +3, and r is Pearson's correlation. MAE by class weighs "
     "each gold class alike. F1 runs from 0 to 1. A dash is an undefined value, such as the r of a constant.",
     "Intervals.": "Brackets hold 95% intervals from resampling documents and seeds. With one seed they leave out the "
-    f"variation between training runs. None is shown where it would miss too often: with under {FEWEST_DOCUMENTS} "
-    f"documents, or for a metric that rests on a class found in under {FEWEST_WITH_A_CLASS} documents or in under 2 "
-    "of some fold.",
+    "variation between training runs. None is shown where it would miss too often, as for a metric that rests on a "
+    "rare class; the reason stands under the table.",
     "Ranks.": "Every pair of systems is tested on the first metric, at the 5% level. A rank ends only where all "
     "systems above differ from all below, so two that cannot be told apart always share one (=). Within a shared rank, "
     "the range gives the places that the tests leave open. p is that of the test against the first row, uncorrected.",

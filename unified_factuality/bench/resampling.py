@@ -24,7 +24,8 @@ Interval = tuple[float, float]
 
 RESAMPLES = 1000
 SIGNIFICANCE = 0.05
-FEWEST_DOCUMENTS = 10
+FEWEST_DOCUMENTS = 20
+FEWEST_FOR_R = 30
 FEWEST_WITH_A_CLASS = 15
 _ROUNDING = 1e-9
 _CELLS_AT_ONCE = 2**18
@@ -119,6 +120,8 @@ class Statistics:
         if len(self.fold_sizes) > 1:
             reason += ", or fewer than 2 in some fold,"
         reasons = {f"f1_{name}": f"{reason} have that class" for name in rare}
+        if self.documents < FEWEST_FOR_R:
+            reasons["pearson"] = f"there are fewer than {FEWEST_FOR_R} documents"
         for metric, averaged in {"class_mae": counts, "macro_f1": self.classes.scored or counts}.items():
             if names := [name for name in rare if name in averaged and counts[name].any()]:
                 reasons[metric] = f"{reason} have the class {' or '.join(names)}"
