@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unified_factuality.conversion.recognition import recipes_called
-from unified_factuality.conversion.staging import Fault, Staged, stage
+from unified_factuality.conversion.staging import Staged, stage
 from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike
-from unified_factuality.readers.drafts import ReadOptions
+from unified_factuality.readers.drafts import FaultyItem, ReadOptions
 from unified_factuality.schema.recipes import UNSTATED_LANGUAGE, CorpusRecipe, known_configs, own_recipe, read_recipe
 from unified_factuality.schema.records import split_named
 from unified_factuality.store import writing
@@ -28,7 +28,7 @@ class Conversion:
     store: Path
     configs: dict[str, Stored]
     passed_over: tuple[Path, ...]
-    faulty: tuple[Fault, ...] = ()
+    faulty: tuple[FaultyItem, ...] = ()
 
 
 def convert(
@@ -49,6 +49,8 @@ def convert(
     """Converts folders, files and archives, and the corpora named in `download`, into the store.
 
     `paths` are stored together or not at all. Each download is stored on its own, whatever becomes of the others.
+    `corpus` says which of ours the files are; `name` or `recipe` makes them a corpus of your own. `fields` maps our
+    name for a field to yours. `skip_faulty` goes on past faulty items, and `replace` lets a config lose documents.
     """
     inputs = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     options = ReadOptions(

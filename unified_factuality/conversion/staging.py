@@ -1,5 +1,6 @@
 """Reads files into checked configs, and writes their Parquet files to a scratch folder, ready to commit."""
 
+import dataclasses
 import os
 import tempfile
 from collections.abc import Sequence
@@ -24,21 +25,12 @@ from unified_factuality.store.manifest import Input, Stored, digest_of
 
 
 @dataclass(frozen=True)
-class Fault:
-    """A faulty item of the input, and the number of mentions that were left out with it."""
-
-    config: str
-    file: Path
-    line: int | None
-    cause: str
-    mentions: int
-
-
-@dataclass(frozen=True)
 class Staged:
+    """Configs whose Parquet files lie in the scratch folder."""
+
     configs: dict[str, Stored]
     passed_over: list[Path]
-    faulty: list[Fault]
+    faulty: list[FaultyItem]
 
 
 def stage(
@@ -48,6 +40,10 @@ def stage(
     gatherer = Gatherer(scratch)
     readings: dict[tuple[str, ...], Reading] = {}
     spools: dict[str, Spool] = {}
+
+    def configs_of(reading: Reading) -> list[str]:
+        return [config for config, spool in spools.items() if spool.reading is reading and spool.counts["documents"]]
+
     try:
         with ExitStack() as stack:
             batches, passed_over = recognise({path: gatherer.files(path) for path in paths}, named)
@@ -57,13 +53,13 @@ def stage(
                 with progress.bar(f"reading {batch.recipe.corpus}", None):
                     for read in READERS[batch.reader].read(batch.files, reading):
                         if (config := read.document.config) not in spools:
-                            spools[config] = Spool(
-                                reading, stack.enter_context(tempfile.TemporaryFile(buffering=2**16, dir=scratch))
-                            )
+                            spool_file = stack.enter_context(tempfile.TemporaryFile(buffering=2**16, dir=scratch))
+                            spools[config] = Spool(reading, spool_file)
                         spools[config].add(read)
-                _check_files_used(batch, reading, spools)
-            faulty = [_fault(item, r, spools) for r in readings.values() for item in r.faulty_items]
-            configs = {config: _stored(config, spools[config], faulty, scratch, source) for config in sorted(spools)}
+                _check_files_used(batch, reading, configs_of(reading))
+            faulty = [_with_config(item, r, configs_of(r)) for r in readings.values() for item in r.faulty_items]
+            filled = sorted(config for reading in readings.values() for config in configs_of(reading))
+            configs = {config: _stored(config, spools[config], faulty, scratch, source) for config in filled}
     except UserError as error:
         if isinstance(error.file, Path):
             error.file = gatherer.shown(error.file)
@@ -79,33 +75,30 @@ def _check_fields(batch: Batch, options: ReadOptions) -> None:
         raise UserError(f"the {batch.reader} format has no field {unknown[0]!r} to rename", hint=hint)
 
 
-def _check_files_used(batch: Batch, reading: Reading, spools: dict[str, Spool]) -> None:
-    if not any(spool.counts["documents"] for spool in spools.values() if spool.reading is reading):
-        if reading.faulty_items:
-            item = reading.faulty_items[0]
-            raise UserError(
-                f"nothing is left without the faulty items; the first: {item.cause}", item.file.path, item.line
-            )
+def _check_files_used(batch: Batch, reading: Reading, configs: list[str]) -> None:
+    if not configs and reading.faulty_items:
+        first = reading.faulty_items[0]
+        raise UserError(f"nothing is left without the faulty items; the first: {first.cause}", first.file, first.line)
+    if not configs:
         raise UserError(f"found no documents of {batch.recipe.corpus} in it", batch.files[0].path)
-    accounted = {*reading.redundant, *reading.passed_over, *(item.file for item in reading.faulty_items)}
-    accounted.update(*reading.inputs.values())
+    accounted = reading.redundant.union(reading.passed_over, *reading.inputs.values())
+    faulty_files = {item.file for item in reading.faulty_items}
     for file in batch.files:
-        if file not in accounted:
+        if file not in accounted and file.shown not in faulty_files:
             raise UserError("found no documents in it", file.path)
 
 
-def _fault(item: FaultyItem, reading: Reading, spools: dict[str, Spool]) -> Fault:
+def _with_config(item: FaultyItem, reading: Reading, configs: list[str]) -> FaultyItem:
     """An item of no known config counts for the one that its file, or else its folder, gave documents to."""
-    configs = [config for config, spool in spools.items() if spool.reading is reading]
-    if item.config not in configs:
-        same_file = [config for config in configs if item.file in reading.inputs[config]]
-        folder = item.file.path.parent
-        same_folder = (config for config in configs if any(f.path.parent == folder for f in reading.inputs[config]))
-        item = item._replace(config=same_file[0] if same_file else next(same_folder, configs[0]))
-    return Fault(str(item.config), item.file.shown, item.line, item.cause, item.mentions)
+    if item.config in configs:
+        return item
+    files = [(config, file.shown) for config in configs for file in reading.inputs[config]]
+    same_file = [config for config, path in files if path == item.file]
+    same_folder = [config for config, path in files if path.parent == item.file.parent]
+    return dataclasses.replace(item, config=[*same_file, *same_folder, *configs][0])
 
 
-def _stored(config: str, spool: Spool, faulty: list[Fault], scratch: Path, source: str | None) -> Stored:
+def _stored(config: str, spool: Spool, faulty: list[FaultyItem], scratch: Path, source: str | None) -> Stored:
     reading, files = spool.reading, spool.reading.inputs[config]
     left_out, tallies = reading.left_out[config], reading.tallies[config]
     for fault in faulty:

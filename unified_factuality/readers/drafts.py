@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -65,11 +66,15 @@ class ReadDocument:
     numbered: bool = False
 
 
-class FaultyItem(NamedTuple):
-    """A row, mention or document that was repaired or left out. `config` is None where the reader cannot tell."""
+@dataclass(frozen=True)
+class FaultyItem:
+    """A row, mention or document that was repaired or left out, with the number of `mentions` that were lost.
+
+    `config` is None while the reader cannot tell it.
+    """
 
     config: str | None
-    file: File
+    file: Path
     line: int | None
     cause: str
     mentions: int
@@ -140,7 +145,7 @@ class Reading:
             if _SKIP_HINT not in hint:
                 hint = f"{hint} {_SKIP_HINT}".strip()
             raise UserError(error.cause, error.file or file.path, error.line, hint) from error
-        self.faulty_items.append(FaultyItem(config, file, error.line, error.cause, mentions))
+        self.faulty_items.append(FaultyItem(config, file.shown, error.line, error.cause, mentions))
 
     @contextmanager
     def item(self, file: File, *, mentions: int = 1, config: str | None = None) -> Iterator[None]:
@@ -216,15 +221,15 @@ class Draft:
         """Counts mentions that the corpus gives no usable value. The `sentence` that loses one is not exhaustive."""
         if count:
             self._reading.left_out[self.config][reason] += count
-            self._not_exhaustive(sentence)
+            self.mark_incomplete(sentence)
 
     def faulty(self, cause: str, line: int | None, sentence: int | None = None, mentions: int = 1) -> None:
         """`Reading.faulty` for a part of this document."""
         error = UserError(cause, self._file.path, line)
         self._reading.faulty(error, self._file, mentions=mentions, config=self.config)
-        self._not_exhaustive(sentence)
+        self.mark_incomplete(sentence)
 
-    def _not_exhaustive(self, sentence: int | None) -> None:
+    def mark_incomplete(self, sentence: int | None) -> None:
         if sentence is not None:
             self.sentences[sentence] = replace(self.sentences[sentence], exhaustive=False)
 

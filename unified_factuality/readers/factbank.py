@@ -1,21 +1,64 @@
 """FactBank 1.0: the author's view of each event, and the variant that the 2017 code made."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, pairwise
+from typing import Any, NamedTuple, TypeVar
 
 from unified_factuality.errors import UserError
 from unified_factuality.readers.drafts import Draft, ReadDocument, Reading
-from unified_factuality.readers.factbank_tables import Fact, Tagged, Token, table
 from unified_factuality.readers.files import File
 from unified_factuality.readers.grouping import grouped
 from unified_factuality.schema.records import Judgement, Sentence, Split
 from unified_factuality.text.fingerprints import fingerprint
+from unified_factuality.textfiles import lines
 
 SUFFIXES = ()
 _FACTS, _TOKENS, _TAGS = "fb_factValue.txt", "tokens_tml.txt", "tokens_ling.txt"
 _LEAST_CERTAIN_FIRST = ("PS-", "PS+", "PR-", "PR+", "CT-", "CT+")
+_FIELD = r" *+(?:'((?:[^'\\]++|\\.)*+)'|([^|']*+)) *+"
+_ESCAPE = re.compile(r"\\(['\"\\])")
 
+
+class Fact(NamedTuple):
+    line: int
+    file: str
+    sentence: int
+    fv_id: str
+    event: str
+    instance: str
+    source_id: str
+    word: str
+    source: str
+    value: str
+
+
+class Token(NamedTuple):
+    line: int
+    file: str
+    sentence: int
+    position: int
+    text: str
+    tag: str
+    tag_id: str
+    tag_place: str
+
+    @property
+    def event(self) -> str | None:
+        return self.tag_id if self.tag.upper() == "EVENT" else None
+
+
+class Tagged(NamedTuple):
+    line: int
+    file: str
+    sentence: int
+    position: int
+    text: str
+    pos: str
+
+
+Row = TypeVar("Row", Fact, Token, Tagged)
 Facts = dict[str, dict[tuple[int, str], list[Fact]]]  # by file, then by sentence and event
 
 
@@ -44,11 +87,35 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
             yield from _as_in_2017(facts, tokens_file, reading)
 
 
+def _rows(file: File, kind: type[Row], encoding: str | None) -> Iterator[Row]:
+    """The rows of a table: `|||` between fields, integers bare, strings in single quotes."""
+    names = kind._fields[1:]
+    pattern = re.compile(r"\|\|\|".join([_FIELD] * len(names)))
+    integers = [at for at, name in enumerate(names) if kind.__annotations__[name] is int]
+    for line, text in lines(file.path, encoding=encoding):
+        if not (text := text.strip()):
+            continue
+        if not (match := pattern.fullmatch(text)):
+            count = text.count("|||") + 1
+            cause = f"has {count} fields, not {len(names)}" if count != len(names) else "has an unpaired quotation mark"
+            raise UserError(f"the row {cause}", file.path, line)
+        groups = match.groups("")
+        cells: list[Any] = [(quoted or bare).strip() for quoted, bare in zip(groups[::2], groups[1::2], strict=True)]
+        if "\\" in text:
+            cells = [_ESCAPE.sub(r"\1", cell) for cell in cells]
+        for at in integers:
+            try:
+                cells[at] = int(cells[at])
+            except ValueError as error:
+                raise UserError(f"the {names[at]} {cells[at]!r} is not an integer", file.path, line) from error
+        yield kind(line, *cells)
+
+
 def _facts(file: File, reading: Reading) -> tuple[Facts, Counter[str]]:
     """Rows with their values in standard spelling, or empty where they have none."""
     facts: Facts = defaultdict(lambda: defaultdict(list))
     values: Counter[str] = Counter()
-    for fact in table(file, Fact, reading.options.encoding):
+    for fact in _rows(file, Fact, reading.options.encoding):
         value = "" if fact.value.upper() in ("", "NA") else reading.value(fact.value, file, fact.line)[2]
         values[f"rows of all sources {value or 'without a value'}"] += 1
         facts[fact.file][fact.sentence, fact.event].append(fact._replace(value=value))
@@ -59,11 +126,10 @@ def _by_author(
     facts: Facts, facts_file: File, tokens_file: File, tags_file: File | None, reading: Reading
 ) -> Iterator[ReadDocument]:
     encoding = reading.options.encoding
-    tags = table(tags_file, Tagged, encoding) if tags_file else ()
+    tags = _rows(tags_file, Tagged, encoding) if tags_file else ()
     unread = dict(facts)
-    for name, rows in grouped(
-        (row.file, row) for row in chain[Token | Tagged](table(tokens_file, Token, encoding), tags)
-    ):
+    all_rows = chain[Token | Tagged](_rows(tokens_file, Token, encoding), tags)
+    for name, rows in grouped((row.file, row) for row in all_rows):
         tokens = sorted((row for row in rows if isinstance(row, Token)), key=lambda row: (row.sentence, row.position))
         if not tokens:
             raise UserError(f"{name} has no tokens in {_TOKENS}", (tags_file or tokens_file).path, rows[0].line)
@@ -72,8 +138,9 @@ def _by_author(
         events = dict(unread.pop(name, {}))
         if not events and any(token.event for token in tokens):  # the 2017 variant would call them all Uu
             raise UserError(f"{name} has events, but no row here", facts_file.path, hint="Is the table cut off?")
-        for _, run in groupby(tokens, lambda token: token.sentence):
-            _sentence(draft, list(run), events, pos, facts_file, tokens_file, reading)
+        for number, run in groupby(tokens, lambda token: token.sentence):
+            for event, indices in _add_sentence(draft, list(run), pos, tokens_file).items():
+                _add_mentions(draft, indices, events.pop((number, event), []), facts_file, reading)
         _report_unplaced(events, facts_file, reading)
         yield draft.finish()
     for events in unread.values():
@@ -86,57 +153,42 @@ def _report_unplaced(events: dict[tuple[int, str], list[Fact]], file: File, read
         reading.faulty(UserError(cause, file.path, fact.line), file, config=reading.config(file))
 
 
-def _sentence(
-    draft: Draft,
-    rows: list[Token],
-    events: dict[tuple[int, str], list[Fact]],
-    pos: dict[tuple[int, int, str], str],
-    facts_file: File,
-    tokens_file: File,
-    reading: Reading,
-) -> None:
-    """Adds a sentence and its mentions, and takes their rows out of `events`."""
+def _add_sentence(
+    draft: Draft, rows: list[Token], pos: dict[tuple[int, int, str], str], file: File
+) -> dict[str, list[int]]:
+    """Gives the tokens of each of its events."""
     tokens: list[Token] = []
-    places: defaultdict[str, dict[int, None]] = defaultdict(dict)
+    events: defaultdict[str, list[int]] = defaultdict(list)
     for row in rows:
         if not tokens or tokens[-1].position != row.position:
             tokens.append(row)
         elif tokens[-1].text != row.text:
-            raise UserError(
-                f"token {row.position} of this sentence is also {tokens[-1].text!r}", tokens_file.path, row.line
-            )
-        if row.event is not None:
-            places[row.event][len(tokens) - 1] = None
+            raise UserError(f"token {row.position} of this sentence is also {tokens[-1].text!r}", file.path, row.line)
+        if row.event is not None and len(tokens) - 1 not in events[row.event]:
+            events[row.event].append(len(tokens) - 1)
     texts = tuple(token.text for token in tokens)
-    mentions, exhaustive = [], True
-    for event, at in places.items():
-        found = events.pop((rows[0].sentence, event), [])
-        words = " ".join(texts[index] for index in at)
-        if wrong := [fact for fact in found if not _one_begins_the_other(fact.word, words)]:
-            draft.faulty(f"the event {event} is {words!r} in {_TOKENS}, not {wrong[0].word!r}", wrong[0].line)
-            views = []
-        else:
-            views = _author_views(draft, found)
-        if not views:
-            exhaustive = False
-        mentions += [(mention_id, fact, list(at), found) for mention_id, fact in views]
     tags = tuple(pos.get((token.sentence, token.position, token.text), "") for token in tokens)
-    draft.sentences.append(
-        Sentence(str(rows[0].sentence), " ".join(texts), texts, pos=tags if all(tags) else (), exhaustive=exhaustive)
-    )
-    for mention_id, fact, indices, found in mentions:
-        same = [other for other in found if mention_id == fact.event or other.instance == fact.instance]
-        rest = [("instance", instance) for instance in dict.fromkeys(other.instance for other in same)]
-        index = len(draft.sentences) - 1
-        draft.mention(
-            mention_id,
-            index,
-            fact.value,
-            fact.line,
-            tokens=indices,
-            attributes=rest,
-            judgements=_judgements(fact, same, facts_file, reading),
-        )
+    name = str(rows[0].sentence)
+    draft.sentences.append(Sentence(name, " ".join(texts), texts, pos=tags if all(tags) else (), exhaustive=True))
+    return events
+
+
+def _add_mentions(draft: Draft, tokens: list[int], facts: list[Fact], file: File, reading: Reading) -> None:
+    """For one event of the last sentence, from the rows of all its sources."""
+    sentence = len(draft.sentences) - 1
+    words = " ".join(draft.sentences[sentence].tokens[token] for token in tokens)
+    for fact in facts:
+        if not _one_begins_the_other(fact.word, words):
+            draft.faulty(f"the event {fact.event} is {words!r} in {_TOKENS}, not {fact.word!r}", fact.line, sentence)
+            return
+    views = _author_views(draft, facts)
+    if not views:
+        draft.mark_incomplete(sentence)
+    for name, fact in views:
+        same = [other for other in facts if name == fact.event or other.instance == fact.instance]
+        instances = [("instance", instance) for instance in dict.fromkeys(other.instance for other in same)]
+        judgements = _judgements(fact, same, file, reading)
+        draft.mention(name, sentence, fact.value, fact.line, tokens=tokens, attributes=instances, judgements=judgements)
 
 
 def _one_begins_the_other(first: str, second: str) -> bool:
@@ -181,7 +233,7 @@ def _as_in_2017(facts: Facts, tokens_file: File, reading: Reading) -> Iterator[R
 
     def runs() -> Iterator[tuple[list[Token], str | None]]:
         """Each run of one sentence id, and why it is dropped, if it is."""
-        tokens = table(tokens_file, Token, reading.options.encoding)
+        tokens = _rows(tokens_file, Token, reading.options.encoding)
         found = (list(run) for _, run in groupby(tokens, lambda token: token.sentence))
         for run, following in pairwise(chain(found, [[]])):
             short = "in a sentence of three tokens or fewer" if len(run) <= 3 else None
