@@ -42,7 +42,7 @@ class _Document(msgspec.Struct):
 
 def recognises(file: File) -> bool:
     """MAVEN's other releases share the layout, and have no factuality. A first line can be longer than `head`."""
-    if file.suffix != ".jsonl" or b'"tokens"' not in file.head or b'"native_id"' in file.head:
+    if file.suffix != ".jsonl" or b'"native_id"' in file.head:
         return False
     with file.path.open("rb") as stream:
         start = stream.read(2**20)
