@@ -1,6 +1,6 @@
-"""Times `llm` on UW's test set against a plain loop with the same client, on a loopback server with a fixed delay.
+"""Times `llm` on UW's test events against a plain loop with the same client, on a loopback server with a fixed delay.
 
-    python -m benchmarks.llm_speed [--items 864] [--delay 0.2]
+    python -m benchmarks.llm_speed [--items 400] [--delay 0.2]
 
 The store must hold `uw`. Our side is a whole `uf.run`, with its planning, cache and scoring. The loop only sends.
 """
@@ -9,6 +9,7 @@ import argparse
 import os
 import tempfile
 import time
+from pathlib import Path
 from typing import Any
 
 import openai
@@ -19,7 +20,7 @@ from benchmarks.chat_server import serving
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=864)
+    parser.add_argument("--items", type=int, default=400)
     parser.add_argument("--delay", type=float, default=0.2)
     arguments = parser.parse_args()
 
@@ -30,13 +31,13 @@ def main() -> None:
     with serving(answer) as server, tempfile.TemporaryDirectory() as folder:
         os.environ["UF_CACHE"] = folder
 
-        def ours() -> float:
+        def ours(results: str) -> float:
             start = time.perf_counter()
             settings = {"url": server.url, "model": "m"}
-            uf.run("llm", "uw", settings=settings, sample=arguments.items, results=folder, force=True)
+            uf.run("llm", "uw", settings=settings, sample=arguments.items, results=Path(folder, results))
             return time.perf_counter() - start
 
-        first, cached = ours(), ours()
+        first, cached = ours("first"), ours("second")
         requests, start = list(server.requests), time.perf_counter()
         with openai.OpenAI(base_url=server.url, api_key="none") as client:
             for request in requests:
