@@ -1,5 +1,6 @@
 import json
 import shutil
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -151,7 +152,7 @@ def test_loading_is_silent_and_leaves_logging_bars_and_the_random_state(folder, 
 
 
 def test_special_tokens_and_broken_characters_in_a_text_are_text(folder):
-    encoder = load_encoder(folder)
+    encoder = deepcopy(load_encoder(folder))
     marked, broken, chinese = encoder.tokenise([TEXTS[2], "go \ud800 John", TEXTS[1]])
     assert encoder.tokenizer.sep_token_id not in marked.ids
     assert (broken.starts[-1], broken.ends[-1]) == (5, 9)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -73,8 +72,3 @@ def predicting(network: torch.nn.Module) -> Iterator[None]:
             yield
     finally:
         network.train(was_training)
-
-
-def accelerator() -> SimpleNamespace:
-    """The former way to ask `uses_bf16`."""
-    return SimpleNamespace(mixed_precision="bf16" if uses_bf16() else "no")

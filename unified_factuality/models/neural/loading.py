@@ -16,6 +16,7 @@ from transformers.utils import logging
 from unified_factuality.errors import UserError
 from unified_factuality.models.neural.hardware import seeded
 from unified_factuality.models.neural.text_encoder import TextEncoder
+from unified_factuality.models.neural.weights import HUB_FILES, cannot_load
 
 ENCODER = "encoder"  # in a saved model: an ordinary Hugging Face folder
 HEADS = "heads.safetensors"
@@ -23,7 +24,7 @@ _HINT = "Give a Hub name such as FacebookAI/roberta-base, a Hugging Face folder,
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """transformers reports unused pretraining heads, and draws bars even into a pipe. The Hub's download bars stay."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity(logging.ERROR)
@@ -35,12 +36,11 @@ def _quietly() -> Iterator[None]:
         logging.set_tqdm_hook(hook)
 
 
-def _is_downloaded(name: str, revision: str | None) -> bool:
+def is_downloaded(name: str, revision: str | None) -> bool:
     """Whether a commit's files are here already. They cannot change, so the Hub need not be asked."""
     if revision is None or not re.fullmatch("[0-9a-f]{40}", revision) or Path(name).exists():
         return False
-    files = "config.json", "tokenizer.json", "model.safetensors"
-    return all(isinstance(try_to_load_from_cache(name, file, revision=revision), str) for file in files)
+    return all(isinstance(try_to_load_from_cache(name, file, revision=revision), str) for file in HUB_FILES)
 
 
 def _keep_lower_layers(config: Any, layers: int) -> None:
@@ -59,10 +59,10 @@ def load_encoder(name: str | Path, layers: int | None = None, revision: str | No
     try:
         options: dict[str, Any] = {
             "revision": revision,
-            "local_files_only": _is_downloaded(source, revision),
+            "local_files_only": is_downloaded(source, revision),
             "trust_remote_code": False,
         }
-        with _quietly(), seeded(0):  # a missing pooler is drawn at random
+        with quietly(), seeded(0):  # a missing pooler is drawn at random
             config = AutoConfig.from_pretrained(source, **options)
             if getattr(config, "is_encoder_decoder", False):
                 raise UserError(f"a {config.model_type} model has a decoder; an encoder alone is needed", name)
@@ -75,8 +75,7 @@ def load_encoder(name: str | Path, layers: int | None = None, revision: str | No
     except UserError:
         raise
     except Exception as error:  # the Hub client, its HTTP library, safetensors and tokenizers share no base
-        reason = (str(error).strip().splitlines() or [type(error).__name__])[0]
-        raise UserError(f"cannot load the encoder: {reason}", name, hint=_HINT) from error
+        raise cannot_load(name, error, _HINT) from error
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
         raise UserError(f"the encoder's file lacks {len(missing)} of its weights, such as {missing[0]}", name)
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -95,7 +94,7 @@ def _heads(network: nn.Module) -> dict[str, Tensor]:
 
 def save_network(network: nn.Module, encoder: TextEncoder, folder: Path) -> None:
     """Writes the encoder to `encoder/`, and the network's other weights beside it."""
-    with _quietly():
+    with quietly():
         encoder.model.save_pretrained(folder / ENCODER)
         encoder.tokenizer.save_pretrained(folder / ENCODER)
     save_file({name: value.cpu().contiguous().clone() for name, value in _heads(network).items()}, folder / HEADS)

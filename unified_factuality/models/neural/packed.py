@@ -13,18 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from unified_factuality.models.neural.tokens import Rows
-
-_FROM_ZERO = {"bert"}
-_AFTER_PADDING = {"roberta", "xlm-roberta", "camembert"}  # their positions count from the padding id plus one
-
-
-def can_pack(config: Any) -> bool:
-    absolute = getattr(config, "position_embedding_type", None) in (None, "absolute")
-    return config.model_type in _FROM_ZERO | _AFTER_PADDING and absolute and not getattr(config, "is_decoder", False)
-
-
-def first_position(config: Any) -> int:
-    return int(config.pad_token_id + 1) if config.model_type in _AFTER_PADDING else 0
+from unified_factuality.models.neural.weights import first_position
 
 
 def embed(model: Any, sequences: Rows) -> Tensor:

@@ -5,19 +5,16 @@ from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any, Self
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
 
 from unified_factuality.models.neural.frozen import Ids, frozen_outputs
 from unified_factuality.models.neural.hardware import predicting, seeded
-from unified_factuality.models.neural.packed import can_pack, embed, first_position, run_layers
-from unified_factuality.models.neural.tokens import LONGEST, Rows, Tokeniser
-from unified_factuality.models.neural.tokens import Tokens as Tokens
-from unified_factuality.models.neural.tokens import runs_of as runs_of
+from unified_factuality.models.neural.packed import embed, run_layers
+from unified_factuality.models.neural.tokens import LONGEST, Rows, Tokeniser, runs_of
+from unified_factuality.models.neural.weights import Array, first_position, is_like_bert
 
 _TOKENS_TRAINING = 6144  # whose activations are kept; past that they are computed again in the backward pass
 _TOKENS_PREDICTING = 2048
@@ -34,7 +31,7 @@ class TextEncoder(nn.Module, Tokeniser):
         Tokeniser.__init__(self, tokenizer.backend_tokenizer.to_str(), min(positions, tokenizer.model_max_length))
         self.model, self.tokenizer = model, tokenizer
         self.width: int = model.config.hidden_size
-        self.packs = can_pack(model.config)
+        self.packs = is_like_bert(model.config)
         self._frozen: list[nn.Module] = []  # the embeddings, then layers
         self._remembered: dict[Ids, Tensor] = {}
 
@@ -76,7 +73,7 @@ class TextEncoder(nn.Module, Tokeniser):
         finally:
             self._remembered = {}
 
-    def vectors(self, sequences: Rows, reads: Rows) -> NDArray[np.float32]:
+    def vectors(self, sequences: Rows, reads: Rows) -> Array:
         """What `forward` gives under `predicting`, as an array."""
         with predicting(self):
             return self.forward(sequences, reads).float().cpu().numpy()

@@ -39,7 +39,6 @@ class Tokeniser:
         self._splitter = Tokenizer.from_str(definition)
         self._splitter.no_padding()
         self._splitter.no_truncation()
-        self._splitter.encode_special_tokens = True
         probe = self._splitter.encode("a")
         text = [at for at, special in enumerate(probe.special_tokens_mask) if not special]
         self.prefix: list[int] = probe.ids[: text[0]]
@@ -48,6 +47,8 @@ class Tokeniser:
 
     def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
         """Equal texts are tokenised once. "[SEP]" or "<pad>" in a text is text."""
+        if not self._splitter.encode_special_tokens:  # set here, as a copy or a pickle forgets it
+            self._splitter.encode_special_tokens = True
         tokens = {}
         for text in dict.fromkeys(texts):
             found = self._splitter.encode(_SURROGATES.sub("\ufffd", text), add_special_tokens=False)

@@ -70,9 +70,6 @@ class History:
     scores: tuple[float, ...]
 
 
-Outcome = History
-
-
 def check_setting(name: str, value: float, least: float, most: float = math.inf) -> None:
     if not (least <= value <= most and math.isfinite(value)):
         bounds = f"at least {least}" if most == math.inf else f"from {least} to {most}"
