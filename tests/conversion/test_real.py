@@ -51,6 +51,7 @@ def test_e3c(config, real_store, real_data):
     listed = (real_data / "e3c/documentation/train_test_split.txt").read_text()
     assert all(document.native_id in listed for document in official[0])
     assert len(splits["validation"]) == 7
+    assert all(s.exhaustive == bool(d.mentions) for part in official for d in part for s in d.sentences)
 
 
 def test_dutch_meantime(real_store):

@@ -288,9 +288,20 @@ class Draft:
     def finish(
         self, event: str | None = None, numbered: bool = False, evidence: Iterable[Evidence] = ()
     ) -> ReadDocument:
-        header = self.id, self._native_id, self._reading.recipe.corpus, self.language
-        content = tuple(self.sentences), tuple(self._mentions), event
-        document = Document(*header, *content, *self._value, evidence=tuple(evidence))
+        score, label, native_label = self._value
+        document = Document(
+            id=self.id,
+            native_id=self._native_id,
+            corpus=self._reading.recipe.corpus,
+            language=self.language,
+            sentences=tuple(self.sentences),
+            mentions=tuple(self._mentions),
+            event=event,
+            score=score,
+            label=label,
+            native_label=native_label,
+            evidence=tuple(evidence),
+        )
         return ReadDocument(document, self._split, self._file, self._line, self._lines, numbered)
 
 

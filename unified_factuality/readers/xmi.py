@@ -76,11 +76,13 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[ReadDocument]:
             language, split = listed.get(native_id) or (None, reading.options.split or splits[file])
             draft = Draft(reading, native_id, file, None, language=language, split=split)
             text = _Text(root, file)
-            bounds = _add_sentences(draft, root, text, file, reading.recipe.exhaustive)
+            events = _elements_of(fields.get("layer", ""), root)
+            # A document without any has not been annotated on this layer, as a third of E3C's Italian ones.
+            bounds = _add_sentences(draft, root, text, file, reading.recipe.exhaustive and bool(events))
             if not _are_found(fields, layers):
                 _note_layers(root, layers)
-            if fields.get("layer") and fields.get("label"):
-                _add_mentions(draft, root, text, bounds, fields)
+            if fields.get("label"):
+                _add_mentions(draft, events, root, text, bounds, fields["label"])
             yield draft.finish()
     if reading.inputs and not _are_found(fields, layers):
         found = "; ".join(f"{layer} ({', '.join(sorted(names))})" for layer, names in layers.items())
@@ -104,6 +106,11 @@ def _native_id(root: xml.Element, file: File) -> str:
         if is_annotators and metadata.get("documentTitle"):
             return PurePath(metadata.get("documentTitle")).stem
     return file.path.stem
+
+
+def _elements_of(layer: str, root: xml.Element) -> list[xml.Element]:
+    tags = [tag for tag in {element.tag for element in root} if _key(tag.rpartition("}")[2]) == _key(layer)]
+    return list(root.iterchildren(*tags)) if tags else []
 
 
 def _note_layers(root: xml.Element, layers: defaultdict[str, set[str]]) -> None:
@@ -141,11 +148,11 @@ def _add_sentences(draft: Draft, root: xml.Element, text: _Text, file: File, exh
     return bounds
 
 
-def _add_mentions(draft: Draft, root: xml.Element, text: _Text, bounds: list[Span], fields: dict[str, str]) -> None:
-    tags = [tag for tag in {element.tag for element in root} if _key(tag.rpartition("}")[2]) == _key(fields["layer"])]
-    elements = list(root.iterchildren(*tags)) if tags else []
+def _add_mentions(
+    draft: Draft, elements: list[xml.Element], root: xml.Element, text: _Text, bounds: list[Span], label_field: str
+) -> None:
     names = {_key(name): name for name in {name for element in elements for name in element.attrib}}
-    label_features = [names.get(_key(name), name) for name in fields["label"].split(",")]
+    label_features = [names.get(_key(name), name) for name in label_field.split(",")]
     links = {element.get(_ID) for element in root.iterfind("*[@target]")}
     starts = [bound.start for bound in bounds]
     placed = [(trimmed(text.characters, text.span(element)), element) for element in elements]
@@ -154,7 +161,7 @@ def _add_mentions(draft: Draft, root: xml.Element, text: _Text, bounds: list[Spa
         bound, features = bounds[index], _features(element)
         values = [features.pop(name, "") for name in label_features]
         if not all(values):
-            draft.leave_out(f"no value for {fields['label']}", sentence=index)
+            draft.leave_out(f"no value for {label_field}", sentence=index)
         elif span.start < bound.start or span.end > bound.end:
             draft.faulty("the annotation is not within one sentence", element.sourceline, index)
         else:
