@@ -344,3 +344,10 @@ def test_a_damaged_adapter_is_a_clear_error(hub, tmp_path):
     (folder / "adapter" / "adapter_model.safetensors").write_bytes((folder / "heads.safetensors").read_bytes())
     with pytest.raises(UserError, match="do not fit"):
         list(Encoder.load(folder).predict(corpus("uw", 1)))
+
+
+@pytest.mark.parametrize(("size", "epochs"), [(10, 3), (30, 2), (60, 1)])
+def test_a_saved_adapter_learns_on_for_fewer_epochs_on_a_larger_corpus(hub, tmp_path, monkeypatch, size, epochs):
+    monkeypatch.setattr("unified_factuality.models.mention.encoder.training._ENOUGH_SENTENCES", 60)
+    _, folder = adapted(tmp_path, epochs=1)
+    assert fitted(folder, tmp_path, corpus("uw", size), epochs=None, frozen=None).details["epoch"] == epochs

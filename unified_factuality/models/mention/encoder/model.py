@@ -27,13 +27,13 @@ if TYPE_CHECKING:
     from unified_factuality.models.mention.encoder.network import Network
     from unified_factuality.models.neural.text_encoder import TextEncoder
 
-_SENTENCES_AT_ONCE = 256
+_SENTENCES_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
 class Settings:
     encoder: str
-    epochs: int
+    epochs: int | None
     lr: float | None
     batch_size: int
     frozen: float | None
@@ -49,7 +49,8 @@ class Encoder:
     by default half, or all but six if that is more. With a `rank`, an adapter on the others is trained in their place.
 
     If `encoder` is a saved or packaged model, all its layers and heads are kept, and its adapter learns on unless
-    `frozen` or `rank` is set. With no epochs it answers as it did.
+    `frozen` or `rank` is set. With 0 epochs it answers as it did. The default is 3 epochs, or fewer for an adapter that
+    learns on from a large corpus. `average` is the last share of the steps whose weights are averaged.
     """
 
     tasks = ("mention", "detection")
@@ -57,7 +58,7 @@ class Encoder:
     def __init__(
         self,
         encoder: str = "large",
-        epochs: int = 3,
+        epochs: int | None = None,
         lr: float | None = None,
         batch_size: int = 8,
         frozen: float | None = None,
@@ -80,7 +81,7 @@ class Encoder:
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
         for name in ("network", "_for_raw_text"):
             vars(self).pop(name, None)
-        if self.settings.epochs:
+        if self.settings.epochs != 0:
             from unified_factuality.models.mention.encoder import training
 
             self.network, self.heads, history = training.fit(self.settings, train, validation, context)

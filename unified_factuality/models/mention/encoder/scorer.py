@@ -16,7 +16,7 @@ Event = tuple[Span, float]
 Array = NDArray[np.float32]
 
 LIMIT = 3.0
-_TOKENS_AT_ONCE = 16384
+_TOKENS_AT_ONCE = 32768
 
 
 @dataclass(frozen=True)

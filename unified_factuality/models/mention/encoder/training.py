@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from unified_factuality.models.mention.encoder.model import Settings
 
 _MOST_TRAINED = 6  # layers, unless `frozen` is set
+_EPOCHS = 3
+_ENOUGH_SENTENCES = 2000  # read in all epochs together, to fit a trained adapter to a corpus
 _WHOLE_LR, _ADAPTER_LR = 1e-4, 5e-4
 _USUAL_CUTS = -2.5, -0.5, 0.5, 2.5
 
@@ -50,11 +52,14 @@ def fit(
     def merit() -> float:
         return (_finding_merit if finding else _scoring_merit)(network.scorer(), held_out)
 
-    lr = settings.lr
+    epochs, lr = settings.epochs, settings.lr
+    if epochs is None:
+        learns_on = network.adapter and not settings.rank
+        epochs = min(_EPOCHS, math.ceil(_ENOUGH_SENTENCES / len(examples))) if learns_on else _EPOCHS
     if lr is None:
         lr = _ADAPTER_LR if network.adapter else _WHOLE_LR
     recipe = Recipe(
-        settings.epochs,
+        epochs,
         lr,
         "linear",
         warmup=0.06,
@@ -65,7 +70,7 @@ def fit(
     )
     batches = partial(shuffled_batches, examples, settings.batch_size)
     loss = partial(network.loss, items=items, squared_below=settings.squared_below)
-    validate = merit if checks and settings.epochs > 1 else None  # one epoch leaves nothing to choose
+    validate = merit if checks and epochs > 1 else None  # one epoch leaves nothing to choose
     data = short_hash(repr((context.task, settings, items, held_out)))
     with ExitStack() as stack:
         stack.enter_context(network.encoder.remembering([window.ids for window in examples + checks]))
