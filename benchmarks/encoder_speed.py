@@ -1,18 +1,22 @@
-"""The encoder against stock transformers, on the validation set of `uw` in $UF_DATA.
+"""The encoder against stock transformers, on `uw` in $UF_DATA. MODEL is a packaged model's name, or a folder.
 
-python benchmarks/encoder_speed.py annotate MODEL_DIR    sentences a second, against a batched pipeline
-python benchmarks/encoder_speed.py train                 time to a correlation, against transformers.Trainer
+python -m benchmarks.encoder_speed annotate MODEL    sentences a second, against a batched pipeline
+python -m benchmarks.encoder_speed commands MODEL    whole `uf annotate` commands, against the rules
+python -m benchmarks.encoder_speed train             time to a correlation, against transformers.Trainer
 """
 
 import argparse
 import json
+import os
 import random
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -29,18 +33,20 @@ from transformers import (
     pipeline,
 )
 
+from benchmarks.timing import cost_of, script
 from unified_factuality.models.mention.encoder.heads import for_raw_text
 from unified_factuality.models.mention.encoder.model import Encoder
 from unified_factuality.models.mention.encoder.scorer import Event
 from unified_factuality.models.mention.encoder.windows import Item, sentences_of, windows_of, words_of
 from unified_factuality.models.neural import hardware
-from unified_factuality.models.neural.loading import ENCODER
+from unified_factuality.models.neural.process import keep_freed_memory
+from unified_factuality.models.packaged import folder_of
 from unified_factuality.models.protocol import Context
 from unified_factuality.schema.records import Document, Sentence
 from unified_factuality.store.reading import Store
 from unified_factuality.views.overlap import Keys, all_keys, without
 
-TURN = 64  # sentences: the ways take turns, so that a busy machine slows them alike
+TURN = 512  # sentences: the ways take turns, so that a busy machine slows them alike
 
 Report = dict[str, Any]
 Scores = tuple[Any, Any]  # gold and predicted
@@ -54,13 +60,20 @@ def timed(report: Report) -> Iterator[None]:
     report.update(seconds=round(time.perf_counter() - wall, 1), cpu_seconds=round(time.process_time() - cpu, 1))
 
 
-def stock_annotator(model: Encoder, folder: Path, batch_size: int) -> Callable[[Sequence[Sentence]], Events]:
-    """The same weights as a token classifier with two outputs. It is given the same spelling of each sentence."""
+def stock_classifier(model: Encoder) -> Any:
+    """The same weights as a token classifier with two outputs, in bf16 where the hardware has it."""
     head, network = for_raw_text(model.heads), model.network
-    dtype = torch.bfloat16 if hardware.uses_bf16() else torch.float32
-    stock = AutoModelForTokenClassification.from_pretrained(folder / ENCODER, num_labels=2, dtype=dtype)
+    network.merge()
+    network.encoder.model.config.num_labels = 2
+    stock = AutoModelForTokenClassification.from_config(network.encoder.model.config)  # type: ignore[no-untyped-call]
+    stock.base_model.load_state_dict(network.encoder.model.state_dict())
     stock.classifier.load_state_dict({"weight": network.shared + network.own[head], "bias": network.bias[head]})
-    tokenizer = AutoTokenizer.from_pretrained(folder / ENCODER)
+    return stock.eval().to(torch.bfloat16 if hardware.uses_bf16() else torch.float32)
+
+
+def stock_annotator(model: Encoder, stock: Any, batch_size: int) -> Callable[[Sequence[Sentence]], Events]:
+    """It is given the same spelling of each sentence."""
+    head, network, tokenizer = for_raw_text(model.heads), model.network, model.network.encoder.tokenizer
     # This task returns a model's outputs as they are; `token-classification` would put the scores through a softmax.
     piped = pipeline("feature-extraction", stock, tokenizer=tokenizer, batch_size=batch_size, device=hardware.device())
 
@@ -90,7 +103,7 @@ def annotation(folder: Path, count: int, batch_sizes: Sequence[int]) -> Report:
     documents = [everything[at] for at in sorted(random.Random(0).sample(range(len(everything)), count))]
     sentences = [Sentence("0", document.sentences[0].text) for document in documents]
     model = Encoder.load(folder)
-    head = for_raw_text(model.heads)
+    head, stock = for_raw_text(model.heads), stock_classifier(model)
 
     def unrounded(sentences: Sequence[Sentence]) -> Events:
         items = [Item(sentence, head, True) for sentence in sentences]
@@ -98,25 +111,44 @@ def annotation(folder: Path, count: int, batch_sizes: Sequence[int]) -> Report:
 
     ways: dict[str, Callable[[Sequence[Sentence]], Events]] = {
         "ours": lambda sentences: list(model.find_events(sentences)),
-        "ours without int8": unrounded,
-        **{f"pipeline, batches of {size}": stock_annotator(model, folder, size) for size in batch_sizes},
+        "ours in torch": unrounded,
+        **{f"pipeline, batches of {size}": stock_annotator(model, stock, size) for size in batch_sizes},
     }
     report: Report = {"sentences": count, "events": sum(len(document.mentions) for document in documents)}
     found: dict[str, list[Sequence[Event]]] = {name: [] for name in ways}
-    seconds = dict.fromkeys(ways, 0.0)
+    seconds, cpu_seconds = dict.fromkeys(ways, 0.0), dict.fromkeys(ways, 0.0)
     for way in ways.values():
         way(sentences[:4])
     for start in range(0, count, TURN):
         for name, way in ways.items():
-            began = time.perf_counter()
+            wall, cpu = time.perf_counter(), time.process_time()
             found[name] += way(sentences[start : start + TURN])
-            seconds[name] += time.perf_counter() - began
+            seconds[name] += time.perf_counter() - wall
+            cpu_seconds[name] += time.process_time() - cpu
     for name in ways:
-        report[name] = {"sentences_per_second": round(count / seconds[name], 1), **quality(found[name], documents)}
+        rates = {"per_second": round(count / seconds[name], 1), "per_cpu_second": round(count / cpu_seconds[name], 1)}
+        report[name] = rates | quality(found[name], documents)
     return report
 
 
+def whole_commands(model: str, counts: Sequence[int]) -> Report:
+    """Sentences of `uw` train, one a paragraph. The first use makes the graph; no download is timed."""
+    texts = [words_of(document.sentences[0].text).text for document in Store().splits("uw")["train"]]
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["UF_CACHE"] = folder
+
+        def cost(model: str, count: int) -> Report:
+            path = Path(folder, "text.txt")
+            path.write_text("\n\n".join(islice(cycle(texts), count)), "utf-8")
+            spent = cost_of([script("uf"), "annotate", path, "--model", model, "--json"])
+            return {name: round(value, 1) for name, value in asdict(spent).items()}
+
+        report = {f"{model}, first use": cost(model, 1)}
+        return report | {f"{each}, {count}": cost(each, count) for count in counts for each in (model, "rule-based")}
+
+
 def train_ours(base: str, epochs: int, train: list[Document], validation: list[Document], layers: int) -> Scores:
+    keep_freed_memory()  # as `uf-bench` does. The Trainer runs later, and so gains from it too
     hardware.seed_all(0)
     model = Encoder(base, epochs, layers=layers)
     with tempfile.TemporaryDirectory() as folder:
@@ -208,10 +240,12 @@ def training(base: str, layers: int, most_epochs: int, goal: float, count: int |
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
-    annotate, train = commands.add_parser("annotate"), commands.add_parser("train")
-    annotate.add_argument("model", type=Path)
-    annotate.add_argument("--sentences", type=int, default=500)
-    annotate.add_argument("--batch-sizes", type=int, nargs="+", default=[8, 32])
+    annotate, whole, train = (commands.add_parser(name) for name in ("annotate", "commands", "train"))
+    annotate.add_argument("model", type=folder_of)
+    annotate.add_argument("--sentences", type=int, default=512)
+    annotate.add_argument("--batch-sizes", type=int, nargs="+", default=[2, 4, 8, 32])
+    whole.add_argument("model")
+    whole.add_argument("--sentences", type=int, nargs="+", default=[1, 4000])
     train.add_argument("--encoder", default="FacebookAI/roberta-base")
     train.add_argument("--layers", type=int, default=8, help="that ours keeps")
     train.add_argument("--epochs", type=int, default=4, choices=range(1, 21), metavar="N", help="the most to try")
@@ -220,6 +254,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     given = parser.parse_args(arguments)
     if given.command == "annotate":
         report = annotation(given.model, given.sentences, given.batch_sizes)
+    elif given.command == "commands":
+        report = whole_commands(given.model, given.sentences)
     else:
         report = training(given.encoder, given.layers, given.epochs, given.goal, given.sentences)
     setup = {"device": hardware.device().type, "threads": torch.get_num_threads()}

@@ -24,6 +24,21 @@ def graph_of(weights: Weights, session_of: Callable[[bytes], Any]) -> bytes:
     return final.serialised([final.output])
 
 
+def overflow_check() -> bytes:
+    """A graph that multiplies 64 `words` by the largest weight and adds them up."""
+    node = helper.make_node("MatMulInteger", ["words", "weights"], ["sums"])
+    weights = numpy_helper.from_array(np.full((64, 64), 127, np.int8), "weights")
+    given = helper.make_tensor_value_info("words", TensorProto.UINT8, None)
+    taken = helper.make_tensor_value_info("sums", TensorProto.INT32, None)
+    return _serialised(helper.make_graph([node], "check", [given], [taken], [weights]))
+
+
+def _serialised(graph: Any) -> bytes:
+    versions = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
+    content: bytes = helper.make_model(graph, ir_version=9, opset_imports=versions).SerializeToString()
+    return content
+
+
 def _feature_sizes(weights: Weights, session_of: Callable[[bytes], Any]) -> dict[str, Array]:
     """Each feature's root mean square after each layer norm, as a draft of the graph finds it in the probes."""
     draft = _Graph(weights, {})
@@ -113,7 +128,4 @@ class _Graph:
 
     def serialised(self, outputs: Sequence[str]) -> bytes:
         given, *taken = (helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("words", *outputs))
-        graph = helper.make_graph(self.nodes, "encoder", [given], taken, self.constants)
-        versions = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
-        content: bytes = helper.make_model(graph, ir_version=9, opset_imports=versions).SerializeToString()
-        return content
+        return _serialised(helper.make_graph(self.nodes, "encoder", [given], taken, self.constants))

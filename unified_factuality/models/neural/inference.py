@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,8 @@ from unified_factuality.text.fingerprints import short_hash
 if TYPE_CHECKING:
     from unified_factuality.models.neural.text_encoder import TextEncoder
 
+_CPU = ["CPUExecutionProvider"]
+
 
 def fast_encoder(
     identity: str, build: Callable[[], "TextEncoder"], pinned: Pinned | None = None
@@ -39,7 +42,7 @@ def fast_encoder(
     """
     if _prefers_torch():
         return build()
-    code = [Path(__file__).with_name(name).read_bytes() for name in ("graph.py", "weights.py")]
+    code = [Path(__file__).with_name(name).read_bytes() for name in ("graph.py", "inference.py", "weights.py")]
     path = cache_folder() / "graphs" / f"{short_hash(repr((identity, code)))}.safetensors"
     with suppress(OSError, SafetensorError):  # not made yet, or damaged
         return GraphEncoder(path)
@@ -67,7 +70,7 @@ class GraphEncoder(Tokeniser):
         self._path, self._file = path, safe_open(path, "np")
         super().__init__(self._file.get_tensor("tokeniser").tobytes().decode(), int(self._file.metadata()["positions"]))
         self._words = self._file.get_slice("words")
-        self._session = _session(self._file.get_tensor("graph").tobytes())
+        self._session = _session(self._file.get_tensor("graph").tobytes(), self._file.get_tensor("check").tobytes())
         self.width: int = self._words.get_shape()[1]
         cache.mark_used(path)
 
@@ -118,23 +121,28 @@ def _prefers_torch() -> bool:
     return torch.cuda.is_available()
 
 
-def _session(graph: bytes) -> Any:
+def _session(graph: bytes, check: bytes) -> Any:
+    """`check` is `graph.overflow_check`, which is kept in the file so that reading it needs no import of onnx."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # batches run side by side instead
     options.enable_mem_pattern = False  # it would keep a plan for each shape
     options.log_severity_level = 3
-    # Without VNNI, an x86 CPU adds two products in 16 bits, which can overflow. This picks a kernel that cannot.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    checking = onnxruntime.InferenceSession(check, options, _CPU)
+    (sums,) = checking.run(None, {"words": np.full((8, 64), 255, np.uint8)})
+    if (sums != 64 * 255 * 127).any():  # an x86 CPU without VNNI adds pairs of products in 16 bits
+        options.add_session_config_entry("session.x64quantprecision", "1")  # exact, but half as fast
     slower = ["SkipLayerNormFusion", "BiasGeluFusion"]
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
+    return onnxruntime.InferenceSession(graph, options, _CPU, disabled_optimizers=slower)
 
 
 def _write(weights: Weights, path: Path) -> None:
-    from unified_factuality.models.neural.graph import graph_of
+    from unified_factuality.models.neural.graph import graph_of, overflow_check
 
+    check = overflow_check()
     with progress.bar("preparing the model, once", None):
         parts = {
-            "graph": np.frombuffer(graph_of(weights, _session), np.uint8),
+            "graph": np.frombuffer(graph_of(weights, partial(_session, check=check)), np.uint8),
+            "check": np.frombuffer(check, np.uint8),
             "tokeniser": np.frombuffer(weights.tokeniser.definition.encode(), np.uint8),
             "words": weights.arrays[WORDS].astype(np.float16),
         }
