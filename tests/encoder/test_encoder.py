@@ -332,8 +332,11 @@ def test_an_adapter_on_a_folder_is_saved_whole(tiny, tmp_path):
     assert list(Encoder.load(folder).predict(documents)) == list(model.predict(documents))
 
 
-def test_an_adapter_without_its_encoder_names_the_rules(hub, tmp_path):
+@pytest.mark.parametrize("is_packaged", [False, True])
+def test_an_adapter_without_its_encoder_names_the_rules(hub, tmp_path, monkeypatch, is_packaged):
     _, folder = adapted(tmp_path, epochs=1)
+    if is_packaged:
+        monkeypatch.setattr("unified_factuality.models.packaged.FOLDER", tmp_path)
     shutil.rmtree(hub)
     with pytest.raises(UserError, match="--model rule-based"):
         list(Encoder.load(folder).find_events([Sentence("0", "Ann did go.")]))

@@ -14,9 +14,9 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from unified_factuality.errors import UserError
+from unified_factuality.models.mention.encoder.saving import ADAPTER
 from unified_factuality.models.neural.text_encoder import TextEncoder
 
-FOLDER = "adapter"  # in a saved model: an ordinary peft folder
 _WEIGHTS = "adapter_model.safetensors"
 
 
@@ -44,13 +44,13 @@ class Adapter:
         self._model = get_peft_model(encoder.model, config, revision=revision)
 
     def save(self, folder: Path) -> None:
-        self._model.peft_config["default"].save_pretrained(str(folder / FOLDER))
+        self._model.peft_config["default"].save_pretrained(str(folder / ADAPTER))
         weights = get_peft_model_state_dict(self._model, save_embedding_layers=False)
-        save_file({name: value.cpu() for name, value in weights.items()}, folder / FOLDER / _WEIGHTS)
+        save_file({name: value.cpu() for name, value in weights.items()}, folder / ADAPTER / _WEIGHTS)
 
     def load(self, folder: Path) -> None:
         """Reads the weights alone: peft's own file of settings could name a module to import."""
-        path = folder / FOLDER / _WEIGHTS
+        path = folder / ADAPTER / _WEIGHTS
         try:
             weights = load_file(path)
         except (SafetensorError, OSError) as error:

@@ -1,6 +1,6 @@
 """`encoder`: a pretrained encoder, fine-tuned to find events and to score them.
 
-torch is imported only to train, to predict for a corpus, or to prepare a saved model for its first raw text.
+torch is imported only to train, to predict for a corpus, or to prepare a user's model for its first raw text.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +19,7 @@ from unified_factuality.models.mention.encoder.scorer import Event, Scorer
 from unified_factuality.models.mention.encoder.windows import Item, sentences_of
 from unified_factuality.models.neural.inference import fast_encoder, folder_identity
 from unified_factuality.models.neural.tokens import runs_of
+from unified_factuality.models.neural.weights import Pinned
 from unified_factuality.models.protocol import Context
 from unified_factuality.schema.predictions import Found, Prediction, TaskName
 from unified_factuality.schema.records import Document, Mention, Sentence, Span
@@ -153,7 +154,13 @@ class Encoder:
             network.merge()
             return network.encoder
 
-        return Scorer(fast_encoder(folder_identity(self._folder), merged), *self._head_weights)
+        identity, base = folder_identity(self._folder), saving.read(self._folder).base
+        if base is None or self._folder.parent != packaged.FOLDER.resolve():
+            return Scorer(fast_encoder(identity, merged), *self._head_weights)
+        # The packaged models' encoders are known to have the files that can be read without transformers.
+        pinned = Pinned(base.name, base.revision, base.layers, self._folder / saving.ADAPTER)
+        with base.downloading():
+            return Scorer(fast_encoder(identity, merged, pinned), *self._head_weights)
 
     def _score(self, documents: Sequence[Document]) -> Iterator[Prediction]:
         items = [

@@ -10,7 +10,6 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from unified_factuality.errors import UserError
 from unified_factuality.models.mention.encoder.saving import Base, State
 from unified_factuality.models.mention.encoder.scorer import LIMIT, Scorer
 from unified_factuality.models.mention.encoder.windows import Item, Window
@@ -40,8 +39,12 @@ class Network(nn.Module):
 
     @classmethod
     def load(cls, folder: Path, state: State) -> Self:
-        base = state.base
-        network = cls(_from_hub(base) if base else load_encoder(folder), len(state.heads))
+        if base := state.base:
+            with base.downloading():
+                encoder = load_encoder(base.name, base.layers, base.revision)
+        else:
+            encoder = load_encoder(folder)
+        network = cls(encoder, len(state.heads))
         load_heads(network, folder)
         if base:
             network.encoder.freeze(base.frozen)
@@ -99,11 +102,3 @@ class Network(nn.Module):
         scoring = functional.smooth_l1_loss(scores, gold, reduction="sum", beta=squared_below)
         finding = functional.binary_cross_entropy_with_logits(logits, events, reduction="sum")
         return scoring / max(len(gold), 1) + _FINDING_WEIGHT * finding / max(len(events), 1)
-
-
-def _from_hub(base: Base) -> TextEncoder:
-    try:
-        return load_encoder(base.name, base.layers, base.revision)
-    except UserError as error:
-        hint = "Its first use needs the Hugging Face Hub. For English, `--model rule-based` needs no download."
-        raise UserError(error.cause, base.name, hint=hint) from error

@@ -1,5 +1,7 @@
 """What a saved encoder's folder says about itself. It is read without torch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -13,6 +15,7 @@ from unified_factuality.models.saved import read_state
 from unified_factuality.schema.predictions import TaskName
 
 FILE = "encoder.json"
+ADAPTER = "adapter"  # an ordinary peft folder
 _HEADS = "heads.safetensors"
 
 
@@ -24,6 +27,17 @@ class Base(msgspec.Struct, frozen=True):
     layers: int
     frozen: float
     rank: int
+
+    @contextmanager
+    def downloading(self) -> Iterator[None]:
+        """Adds what to do next to an error about this encoder."""
+        try:
+            yield
+        except UserError as error:
+            if error.file != self.name:
+                raise
+            hint = "Its first use downloads it from the Hugging Face Hub. For English, --model rule-based does not."
+            raise UserError(error.cause, self.name, hint=hint) from error
 
 
 class State(msgspec.Struct, frozen=True, omit_defaults=True):
