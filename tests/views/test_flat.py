@@ -1,5 +1,6 @@
 import json
 
+import pandas
 import pytest
 
 import unified_factuality as uf
@@ -120,3 +121,10 @@ def test_a_frame_from_whatever_holds_documents(sample_store):
     for wrong in (dataset.remove_columns("mentions"), "meantime"):
         with pytest.raises(uf.UserError):
             uf.mentions(wrong)
+
+
+@pytest.mark.parametrize("config", ["uw", "factbank"])
+def test_a_frame_can_be_saved(sample_store, tmp_path, config):
+    frame = uf.mentions(uf.Store(sample_store).documents(config))
+    frame.to_parquet(tmp_path / "frame.parquet")
+    assert list(pandas.read_parquet(tmp_path / "frame.parquet").score) == list(frame.score)

@@ -89,12 +89,12 @@ def _rows(dataset: Any, split: object = None) -> Iterator[dict[str, Any]]:
         raise UserError(f"expected a dataset or documents, and found a {type(dataset).__name__}", hint=hint)
 
 
-def _attributes(pairs: Iterable[Mapping[str, str]]) -> dict[str, str]:
-    """The values of a name that is repeated are joined by `|`."""
+def _attributes(pairs: Iterable[Mapping[str, str]]) -> dict[str, str] | None:
+    """The values of a repeated name are joined by `|`. None for no attributes: Parquet cannot hold an empty dict."""
     values: dict[str, list[str]] = {}
     for pair in pairs:
         values.setdefault(pair["name"], []).append(pair["value"])
-    return {name: "|".join(found) for name, found in values.items()}
+    return {name: "|".join(found) for name, found in values.items()} or None
 
 
 def _frame(rows: list[tuple[Any, ...]], columns: tuple[str, ...]) -> pd.DataFrame:
