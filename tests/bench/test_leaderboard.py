@@ -104,6 +104,8 @@ def test_a_taken_name_gains_no_other_system_as_a_seed(board, here, gold, write):
     for name in ("near", "all-factual"):
         with pytest.raises(uf.UserError, match="name is taken"):
             uf.score("uw", dict.fromkeys(gold, 1), name=name, trained_on=["uw"], seed=1)
+    with pytest.raises(uf.UserError, match="this name has a result with"):
+        uf.score("uw", "results/uw/all-factual", name="all-factual")
     assert uf.leaderboard().tables == board.tables
 
 

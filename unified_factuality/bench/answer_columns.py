@@ -12,9 +12,10 @@ from unified_factuality import textfiles
 from unified_factuality.errors import UserError
 from unified_factuality.schema.labels import INFERENCES, LABEL_SCORES, LABELS, label_of
 from unified_factuality.schema.records import Document, Mention
+from unified_factuality.tasks.task import Item
 
 Cells = Mapping[str, Any]  # a column's values, by the id of their row
-Gold = Mapping[str, Document | Mention]
+Gold = Mapping[str, Item]
 
 ANSWERS = ("score", "label", "spans")
 CLASSES = {name.casefold(): name for name in (*LABELS, *INFERENCES)}
@@ -53,7 +54,8 @@ def answer_columns(
         raise UserError(f"no score, label or spans are given{_listed(list(columns))}", source, hint=_HINT)
     if len(answers) > 1 and "spans" in answers and not all(map(_holds_found_events, columns["spans"].values())):
         answers.remove("spans")  # the flat view's, which say where the mention is
-    gold: Gold = {item.id: item for document in documents for item in (document, *document.mentions)}
+    gold: dict[str, Item] = {document.id: document for document in documents}
+    gold.update((mention.id, mention) for document in documents for mention in document.mentions)
     if doubt := _doubt(columns, answers, gold):
         raise UserError(f"the column of answers is in doubt: {doubt}", source, hint=_HINT)
     return {field: field for field in answers}
@@ -94,17 +96,17 @@ def _is_gold(cells: Cells, gold: Gold) -> bool:
     return bool(pairs) and any(all(is_form(cell, item) for cell, item in pairs) for is_form in forms)
 
 
-def _is_score(cell: object, item: Document | Mention) -> bool:
+def _is_score(cell: object, item: Item) -> bool:
     number = textfiles.number(cell)
     return number is not None and item.score is not None and abs(number - item.score) <= _ROUNDING
 
 
-def _is_class(cell: object, item: Document | Mention) -> bool:
+def _is_class(cell: object, item: Item) -> bool:
     name = class_in(cell)
     return name is not None and (name == item.label or (isinstance(item, Mention) and name == item.inference_label))
 
 
-def _is_class_number(cell: object, item: Document | Mention) -> bool:
+def _is_class_number(cell: object, item: Item) -> bool:
     return item.label is not None and textfiles.number(cell) == LABELS.index(item.label)
 
 

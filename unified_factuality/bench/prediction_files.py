@@ -48,6 +48,8 @@ def read_predictions(
         rows: list[Row] = [(None, row) for row in rows_of(source, id_column)]
     elif place.is_dir():
         raise UserError("expected a prediction file, found a folder", place)
+    elif place.suffix.lower() == ".parquet":
+        rows = [(None, row) for row in rows_of(_parquet_table(place), id_column)]
     elif conll.recognises(File(place, place)):
         rows = list(_conll_rows(place, documents))
     else:
@@ -66,6 +68,16 @@ def read_predictions(
     if len(LABELS) - 1 in scores and scores <= set(range(len(LABELS))):
         raise UserError("the scores are whole numbers from 0 to 4, as class numbers are", place, hint=_CLASS_NUMBERS)
     return predictions
+
+
+def _parquet_table(path: Path) -> Any:
+    import pyarrow.parquet
+
+    try:
+        with path.open("rb") as file:
+            return pyarrow.parquet.read_table(file)
+    except pyarrow.ArrowException as error:
+        raise UserError(f"not a Parquet file: {error}", path) from error
 
 
 def read_filed(path: Path) -> list[Prediction]:

@@ -17,7 +17,7 @@ from unified_factuality.bench.evaluation import Evaluation
 from unified_factuality.schema.predictions import Prediction
 from unified_factuality.tasks import TASKS
 from unified_factuality.tasks.metrics import LOWER_IS_BETTER, Array, Classes
-from unified_factuality.tasks.task import Task
+from unified_factuality.tasks.task import Item, Task
 
 Answers = Mapping[str, Prediction]
 Interval = tuple[float, float]
@@ -45,11 +45,11 @@ class Statistics:
 
     @property
     def seeds(self) -> int:
-        return self.by_document.shape[0]
+        return len(self.by_document)
 
     @property
     def documents(self) -> int:
-        return self.by_document.shape[1]
+        return sum(self.fold_sizes)
 
     @cached_property
     def by_seed(self) -> dict[str, Array]:
@@ -135,7 +135,7 @@ class Statistics:
             picks = generator.integers(self.documents, size=(draws, self.documents))
             picks += self.documents * np.arange(draws)[:, None]
             weights = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
-            chunks.append(self._fold_sums(weights + _TRACE, self.by_document))
+            chunks.append(self._fold_sums(weights.astype(float) + _TRACE, self.by_document))
         by_seed = self._mean_over_folds(np.concatenate(chunks, axis=-2))
         return {name: values.mean(0) for name, values in by_seed.items()}
 
@@ -178,7 +178,8 @@ def statistics_of(evaluation: Evaluation, seeds: Sequence[Answers], only: Contai
     """Of all items, or of those with the ids in `only`. Such a group, like a pilot, is too small to cut into folds."""
     task = TASKS[evaluation.task]
     classes = task.classes(evaluation.corpus.stored.recipe)
-    items, starts = [], []
+    items: list[Item] = []
+    starts = []
     for document in evaluation.documents:
         if own := [item for item in task.items(document) if only is None or item.id in only]:
             starts.append(len(items))

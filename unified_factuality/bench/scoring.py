@@ -28,7 +28,7 @@ NOT_STATED = "not stated"
 FLAWLESS = "Every score or every class equals the gold. Check that the predictions are not the gold labels."
 NO_INTERVAL = "No interval for"
 _BESIDES_CONFIGS = ("other", "nothing")
-_SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".conll")
+_SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".conll")
 
 
 def score(

@@ -90,7 +90,7 @@ def _print_notes(caveat: str | None, notes: Iterable[str]) -> None:
 def score(
     config: str,
     file: Annotated[
-        Path, Argument(help="JSON Lines, CSV, TSV, xlsx or the 2017 CoNLL; or a folder with a file for each seed.")
+        Path, Argument(help="JSON Lines, a table or the 2017 CoNLL; or a folder with a file for each seed.")
     ],
     field: Fields = None,
     encoding: Encoding = None,
