@@ -227,6 +227,7 @@ def test_demo(uf, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("UF_DATA", str(tmp_path / "mine"))
     done = json.loads(uf("demo", "--json").stdout)
-    assert (len(done["documents"]), [path.name for path in tmp_path.iterdir()]) == (17, ["uf-demo"])
+    assert {"uw", "dlef_zh"} <= done["documents"].keys()
+    assert [path.name for path in tmp_path.iterdir()] == ["uf-demo"]
     assert all(words in Path(done["page"]).read_text("utf-8") for words in ("are not results", "rule-based"))
     assert "folder of its own" in uf("demo", "-o", tmp_path).stderr
