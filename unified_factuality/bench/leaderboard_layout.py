@@ -1,5 +1,6 @@
 """What the leaderboard says: its parts, tables and cells, for Markdown and HTML alike."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -179,7 +180,7 @@ def _measured(table: Table, numbers: Mapping[str, int]) -> Grid:
             columns[_metric_column(name, "pooled ")] = [Cell(figure(value), value) for value in pooled]
     if any(row.unreadable is not None for row in table.rows):
         columns[Column("unreadable answers")] = [_unreadable(row) for row in table.rows]
-    columns[Column("trained on")] = [Cell(", ".join(row.trained_on)) for row in table.rows]
+    columns[Column("trained on")] = [_trained_on(row.trained_on) for row in table.rows]
     columns[Column("seeds")] = [Cell(str(row.seeds), row.seeds) for row in table.rows]
     columns[Column("training")] = [_duration(row) for row in table.rows]
 
@@ -237,34 +238,37 @@ def _duration(row: Row) -> Cell:
 
 def _across_corpora(tables: Sequence[Table], numbers: Mapping[str, int]) -> Iterator[Grid]:
     """A row for each system and training data that was also tested on a corpus that it was not trained on."""
-    systems: dict[tuple[str, tuple[str, ...], bool], tuple[Cell, dict[str, Cell]]] = {}
-    for table in tables:
+    cells: defaultdict[tuple[Cell, tuple[str, ...]], dict[str, Cell]] = defaultdict(dict)
+    for table in filter(_is_whole, tables):
         for row in table.rows:
-            if "mae" not in row.scores.metrics or not _is_whole(table) or NOT_STATED in row.trained_on:
-                continue
-            name = "+".join(part for part in row.name.split("+") if not part.startswith("train-on="))
-            heading = replace(_system(row, numbers), text=name)
-            _, cells = systems.setdefault((name, row.trained_on, row.submitted), (heading, {}))
-            mae, pearson = row.scores.metrics["mae"], row.scores.metrics["pearson"]
-            aside = "in domain" if table.config in row.trained_on else ""
-            cells[table.config] = Cell(f"{figure(mae)} / {figure(pearson)}", mae, aside)
-    rows, configs, sources = [], set[str](), set[str]()
-    crossing = sorted(key for key, (_, cells) in systems.items() if not cells.keys() <= set(key[1]))
-    for key in crossing:
-        configs.update(systems[key][1])
-        sources.update(key[1])
-    for key in crossing:
-        heading, cells = systems[key]
-        rows.append([heading, Cell(", ".join(key[1])), *(cells.get(config, Cell("")) for config in sorted(configs))])
+            if "mae" in row.scores.metrics and NOT_STATED not in row.trained_on:
+                name = "+".join(part for part in row.name.split("+") if not part.startswith("train-on="))
+                mae, pearson = row.scores.metrics["mae"], row.scores.metrics["pearson"]
+                aside = "in domain" if table.config in row.trained_on else ""
+                cell = Cell(f"{figure(mae)} / {figure(pearson)}", mae, aside)
+                cells[replace(_system(row, numbers), text=name), row.trained_on][table.config] = cell
+    crossing = [(system, sources) for (system, sources), tested in cells.items() if tested.keys() - set(sources)]
+    if not crossing:
+        return
+    configs = sorted({config for key in crossing for config in cells[key]})
+    rows = [
+        [system, _trained_on(sources), *(cells[system, sources].get(config, Cell("")) for config in configs)]
+        for system, sources in sorted(crossing, key=lambda key: (key[0].text, key[1]))
+    ]
     introduction = (
-        "Each cell is MAE / r, and sorts by MAE. It is in domain where the system was trained on that corpus, and "
-        "perhaps tuned on it last. A blank cell was not run, or was refused because the saved model had seen test text."
+        "Each cell is MAE (lower is better) / r (higher is better). It is in domain where the system was trained on "
+        "that corpus, and perhaps tuned on it last. A blank cell was not run, or was refused because the model had "
+        "seen test text or does not read the language."
     )
-    recipes = {name: recipe for name, recipe in known_configs().items() if name in configs | sources}
+    named = {*configs, *(config for _, sources in crossing for config in sources)}
+    recipes = {name: recipe for name, recipe in known_configs().items() if name in named}
     notes = [f"{name}: {recipe.note}" for name, recipe in recipes.items() if not recipe.labels.classes]
-    columns = [Column("system", names_rows=True), Column("trained on"), *(Column(c, "lower") for c in sorted(configs))]
-    if rows:
-        yield Grid("Across corpora", columns, rows, introduction, notes, "across-corpora")
+    columns = [Column("system", names_rows=True), Column("trained on"), *map(Column, configs)]
+    yield Grid("Across corpora", columns, rows, introduction, notes, "across-corpora")
+
+
+def _trained_on(configs: Sequence[str]) -> Cell:
+    return Cell(", ".join(configs) or "nothing")
 
 
 def _published_grid(source: Published, headings: Sequence[Column], rows: Sequence[Sequence[str]]) -> Grid:
