@@ -8,7 +8,6 @@ from unified_factuality.schema.labels import Inference, Label
 from unified_factuality.schema.records import Index
 
 TaskName = Literal["mention", "document", "inference", "detection"]
-Task = TaskName
 
 
 class Weight(Struct, frozen=True, omit_defaults=True):
