@@ -21,7 +21,7 @@ from typing import Any
 import msgspec
 
 import unified_factuality
-from unified_factuality.models import registry, saved
+from unified_factuality.models import packaged, registry, saved
 from unified_factuality.text.fingerprints import short_hash
 
 CODE = "model code"
@@ -52,7 +52,8 @@ def code_stamps(model: str, settings: Mapping[str, Any]) -> dict[str, str]:
         modules, libraries = _imported_by(map(registry.module_of, models))
     digests = [f"{name} {_source(name, path).digest}" for name, path in sorted(modules.items())]
     if registry.module_of(model) not in modules:
-        import cloudpickle  # a notebook's class has no file, and is pickled with all the code that it uses
+        # A notebook's class has no file, and is pickled with all the code that it uses.
+        import cloudpickle  # type: ignore[import-untyped]
 
         digests.append(short_hash(cloudpickle.dumps(registry.model_class(model))))
     versions = {f"library {name}": version for name in sorted(libraries) if (version := _version_of(name))}
@@ -112,6 +113,8 @@ def _imported_by(roots: Iterable[str]) -> tuple[dict[str, Path], set[str]]:
         if (path := _file_of(name)) is None:
             continue
         modules[name] = path
+        if name == packaged.__name__:  # these are loaded by their class's name
+            waiting.append(registry.module_of("encoder"))
         for imported in _source(name, path).imports:
             package = imported.partition(".")[0]
             if package in packages or not _is_installed(package):
@@ -192,7 +195,7 @@ def _imports(nodes: list[ast.AST], package: str) -> Iterator[str]:
 
 def _public_module(name: str) -> str:
     """The module behind `uf.NAME`. The package imports it only on first use."""
-    if name in unified_factuality.__all__:
+    if name in dir(unified_factuality):
         return str(getattr(unified_factuality, name).__module__)
     return f"{_OURS}.{name}"
 

@@ -64,7 +64,7 @@ def suite(
     for entry in found.runs:
         own = {key: value for key, value in settings.items() if key in registry.defaults_of(entry.model)}
         kept = [config for config in entry.targets if config in configs]
-        changes = {"configs": kept, "settings": {**(entry.settings or {}), **own}}
+        changes: dict[str, Any] = {"configs": kept, "settings": {**(entry.settings or {}), **own}}
         runs.append(Options(**(msgspec.structs.asdict(entry) | options | changes)))
     planned = [each for run in runs for each in plan(run)]
     return SuiteResult(found.title, carry_out(planned, runs[0]), published().get(found.published or ""))
