@@ -21,7 +21,7 @@ from typing import Any
 from sklearn.metrics import cohen_kappa_score
 
 from unified_factuality.models.mention.rules.lexicon import Signature, lexicon
-from unified_factuality.models.mention.rules.truth import Mode
+from unified_factuality.models.mention.rules.truth import FACT, FALSE
 
 Item = tuple[str | None, str]  # our value, if we list the verb, and theirs
 
@@ -29,11 +29,12 @@ _PAST = {"felt": "feel", "saw": "see"}
 _FRAMES = {"NP Ved that S": "that", "NP was Ved that S": "that", "NP Ved to VP[+eventive]": "to"}
 _FRAMES |= {"NP Ved NP to VP[+eventive]": "to"}
 _ANSWERS = {"yes": "+", "no": "-", "maybe": "o"}
+_ENTAILMENTS = {FACT: "+", FALSE: "-"}
 _ACCEPTABLE = 4  # of 7
 
 
 def sides(signature: Signature | None) -> list[str | None]:
-    return [("-+"[s.positive] if s.mode == Mode.FACT else "o") for s in signature] if signature else [None, None]
+    return [_ENTAILMENTS.get(side, "o") for side in signature] if signature else [None, None]
 
 
 def ours(verb: str) -> dict[str, Signature]:
@@ -64,7 +65,8 @@ def megaveridicality(folder: Path) -> Iterator[Item]:
         if sum(accepted) >= _ACCEPTABLE * len(accepted):
             first, *rest = Counter(_ANSWERS[row["veridicality"]] for row in rows).most_common()
             answer = "o" if rest and rest[0][1] == first[1] else first[0]
-            yield sides(ours(verb).get(_FRAMES[frame]))[polarity == "negative"], answer
+            affirmed, negated = sides(ours(verb).get(_FRAMES[frame]))
+            yield negated if polarity == "negative" else affirmed, answer
 
 
 def eckle_kohler(folder: Path) -> Iterator[Item]:

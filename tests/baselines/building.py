@@ -22,7 +22,9 @@ def marked(text, score=None, name="0", **fields):
 
 def clause(verb, negated, score=None, name="0"):
     """ "Ann did (not) VERB", with a parse of its own."""
-    rows = [("Ann", "NNP", "nsubj"), ("did", "VBD", "aux"), *[("not", "RB", "neg")] * negated, (verb, "VB", "ROOT")]
+    rows = [("Ann", "NNP", "nsubj"), ("did", "VBD", "aux"), (verb, "VB", "ROOT")]
+    if negated:
+        rows.insert(2, ("not", "RB", "neg"))
     tokens, pos, relations = zip(*rows, strict=True)
     parse = {
         "tokens": tokens,

@@ -19,7 +19,7 @@ def graphs_file(folder, documents):
     blocks = []
     for document in documents:
         tokens = document.sentences[0].tokens
-        negation = " :polarity -" * ("not" in tokens)
+        negation = " :polarity -" if "not" in tokens else ""
         blocks.append(
             f"# ::tok {' '.join(tokens)}\n(v / {tokens[-1]}-01~e.{len(tokens) - 1}{negation} :ARG0 (p / ann))"
         )

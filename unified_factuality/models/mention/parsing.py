@@ -2,6 +2,7 @@
 
 import gc
 import sqlite3
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -92,7 +93,7 @@ def parsed_mentions(documents: Sequence[Document]) -> Iterator[tuple[Parse, list
 
 
 def parses(sentences: Sequence[Sentence]) -> Iterator[Parse]:
-    """For a corpus's sentences. One without tokens gets spaCy's."""
+    """The parse of each of a corpus's sentences. One without tokens gets spaCy's."""
     with bar("Parsing", len(sentences)) as advance:
         for start in range(0, len(sentences), _BATCH):
             batch = sentences[start : start + _BATCH]
@@ -103,7 +104,7 @@ def parses(sentences: Sequence[Sentence]) -> Iterator[Parse]:
 
 
 def with_parses(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """For raw text, of which nothing is kept on disk."""
+    """The sentences of raw text, parsed. Nothing of them is kept on disk."""
     made = iter(_by_spacy([sentence for sentence in sentences if not _is_parsed(sentence)]))
     return [sentence if _is_parsed(sentence) else next(made) for sentence in sentences]
 
@@ -131,9 +132,10 @@ def _version() -> str:
 @cache
 def _pipeline() -> "Language":
     try:
-        import spacy
+        with warnings.catch_warnings():  # importing spaCy adds filters
+            import spacy
 
-        return spacy.load(PIPELINE, exclude=["ner", "senter"])
+            return spacy.load(PIPELINE, exclude=["ner", "senter"])
     except (ImportError, OSError) as error:
         raise _missing() from error
 

@@ -1,10 +1,13 @@
 """Finds the words that name events."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
+from unified_factuality.models.mention.parsing import parses
 from unified_factuality.models.mention.rules.lexicon import word_lists
 from unified_factuality.models.mention.rules.tree import Tree
+from unified_factuality.schema.records import Document
 
 # Corpora differ in what they call an event. `verb` is always one.
 KINDS = ("verb", "noun", "adjective", "nominal", "be", "modifier")
@@ -38,3 +41,23 @@ def kind_of(tree: Tree, token: int) -> str | None:
 
 def events_in(tree: Tree, kinds: Collection[str]) -> Iterator[int]:
     return (token for token in range(len(tree.heads)) if kind_of(tree, token) in kinds)
+
+
+def best_kinds(validation: Sequence[Document]) -> tuple[str, ...]:
+    """The kinds of word with the best F1 on the sentences in which every event is marked."""
+    gold = {(d.id, m.sentence, m.spans) for d in validation for m in d.mentions if d.sentences[m.sentence].exhaustive}
+    if not gold:
+        return DEFAULT_KINDS
+    places = [(d.id, index, s) for d in validation for index, s in enumerate(d.sentences) if s.exhaustive]
+    found, right = Counter[str | None](), Counter[str | None]()
+    for (document, index, _), parse in zip(places, parses([sentence for _, _, sentence in places]), strict=True):
+        tree = Tree(parse)
+        kinds = [kind_of(tree, token) for token in range(len(parse.offsets))]
+        found.update(kinds)
+        right.update(
+            kind for kind, span in zip(kinds, parse.offsets, strict=True) if (document, index, (span,)) in gold
+        )
+    # The best set is a run of the kinds in the order of their precision.
+    ranked = sorted(KINDS, key=lambda kind: (kind != "verb", -right[kind] / max(found[kind], 1)))
+    runs = (tuple(ranked[:count]) for count in range(1, len(ranked) + 1))
+    return max(runs, key=lambda run: sum(right[kind] for kind in run) / (len(gold) + sum(found[kind] for kind in run)))

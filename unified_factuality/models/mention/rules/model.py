@@ -1,6 +1,5 @@
 """The rule system as a model. It learns nothing: validation only picks its score table and its kinds of event."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +8,7 @@ import msgspec
 
 from unified_factuality.errors import UserError
 from unified_factuality.models.mention.parsing import Parse, parsed_mentions, parses, with_parses
-from unified_factuality.models.mention.rules.events import DEFAULT_KINDS, KINDS, events_in, kind_of
+from unified_factuality.models.mention.rules.events import DEFAULT_KINDS, best_kinds, events_in
 from unified_factuality.models.mention.rules.propagation import annotate_tree
 from unified_factuality.models.mention.rules.tree import SUBJECTS, Tree
 from unified_factuality.models.mention.rules.truth import TABLES, Truth, score_of
@@ -47,7 +46,7 @@ class RuleBased:
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
         self._state.task = context.task
         if context.task == "detection":
-            self._state.kinds = _best_kinds(validation)
+            self._state.kinds = best_kinds(validation)
         elif self.table == "auto":
             rated = [(truth, m.score) for m, truth in _truths(validation) if m.score is not None]
             self._state.table = min(TABLES, key=lambda t: sum(abs(score_of(truth, t) - gold) for truth, gold in rated))
@@ -56,8 +55,7 @@ class RuleBased:
         if self._state.task != "detection":
             return [Prediction(mention.id, score_of(truth, self._state.table)) for mention, truth in _truths(documents)]
         parsed = parses([sentence for document in documents for sentence in document.sentences])
-        found = (self._found(document, parsed) for document in documents)
-        return [Prediction(document.id, spans=spans) for document, spans in zip(documents, found, strict=True)]
+        return [Prediction(document.id, spans=self._found(document, parsed)) for document in documents]
 
     def _found(self, document: Document, parsed: Iterator[Parse]) -> tuple[Found, ...]:
         return tuple(
@@ -93,24 +91,3 @@ def _truths(documents: Sequence[Document]) -> Iterator[tuple[Mention, Truth]]:
             # What is rated of a whole clause is the clause, with its own negation and modals.
             is_clause = any(parse.sentence.relations[token] in SUBJECTS for token in tokens[:-1])
             yield mention, annotation.clause if is_clause else annotation.truth
-
-
-def _best_kinds(validation: Sequence[Document]) -> tuple[str, ...]:
-    """The kinds of word with the best F1 on the sentences in which every event is marked."""
-    gold = {(document.id, m.sentence, m.spans) for document in validation for m in document.mentions}
-    places = [(d.id, index, s) for d in validation for index, s in enumerate(d.sentences) if s.exhaustive]
-    exhaustive = {place[:2] for place in places}
-    total = sum(event[:2] in exhaustive for event in gold)
-    found: Counter[str | None] = Counter()
-    right: Counter[str | None] = Counter()
-    for (document, index, _), parse in zip(places, parses([place[2] for place in places]), strict=True):
-        tree = Tree(parse)
-        for token, span in enumerate(parse.offsets):
-            found[kind := kind_of(tree, token)] += 1
-            right[kind] += (document, index, (span,)) in gold
-    if not total:
-        return DEFAULT_KINDS
-    # The best set is a run of the kinds in the order of their precision.
-    ranked = sorted(KINDS, key=lambda kind: (kind != "verb", -right[kind] / max(found[kind], 1)))
-    runs = (tuple(ranked[:count]) for count in range(1, len(ranked) + 1))
-    return max(runs, key=lambda run: sum(right[kind] for kind in run) / (total + sum(found[kind] for kind in run)))

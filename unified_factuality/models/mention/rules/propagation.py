@@ -32,7 +32,7 @@ class Annotation:
 
 
 def annotate_tree(tree: Tree) -> list[Annotation]:
-    """One for each token."""
+    """The annotation of each token."""
     return _Propagation(tree).run()
 
 

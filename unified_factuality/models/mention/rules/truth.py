@@ -18,11 +18,13 @@ class Mode(IntEnum):
 
 
 class Truth(NamedTuple):
+    """Whether an event is affirmed or denied, and how firmly."""
+
     positive: bool = True
     mode: Mode = Mode.FACT
 
     def __str__(self) -> str:
-        return self.mode.name.lower() + "-+"[self.positive]
+        return self.mode.name.lower() + ("+" if self.positive else "-")
 
     def under(self, context: "Truth") -> "Truth":
         return Truth(self.positive == context.positive, max(self.mode, context.mode))

@@ -35,7 +35,7 @@ class _State(msgspec.Struct):
 
 
 class Regression(ABC):
-    """Subclasses give the features."""
+    """A linear SVR as a model of the task `mention`. Subclasses give the features."""
 
     tasks = ("mention",)
     languages = ("en",)
