@@ -14,7 +14,7 @@ from unified_factuality.models.mention.rules import lexicon
 from unified_factuality.models.mention.rules.model import RuleBased
 from unified_factuality.models.mention.rules.propagation import annotate_tree
 from unified_factuality.models.mention.rules.tree import Tree
-from unified_factuality.models.mention.rules.truth import TABLES, Mode
+from unified_factuality.models.mention.rules.truth import TABLES, Mode, Truth, score_of
 from unified_factuality.schema.labels import label_of
 from unified_factuality.schema.records import Sentence
 
@@ -91,8 +91,23 @@ def test_the_lexicon_is_large_and_gives_no_word_two_signatures():
     assert len({word for word_class, word in lexicon.lexicon() if word_class != "adverb"}) >= 1000
 
 
-def test_every_table_scores_every_mode():
-    assert {len(side) for table in TABLES.values() for side in table} == {len(Mode)}
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("mode", Mode)
+def test_a_score_has_the_sign_of_its_truth(table, mode):
+    affirmed, negated = score_of(Truth(True, mode), table), score_of(Truth(False, mode), table)
+    if table == "happened" and mode >= Mode.FUTURE:  # it has not happened, whichever way it is put
+        assert -3 <= negated <= affirmed <= 0 and negated < 0
+    elif mode == Mode.UNKNOWN:
+        assert 1 > affirmed >= negated == 0
+    else:
+        assert -3 <= negated < 0 <= affirmed <= 3
+
+
+@pytest.mark.parametrize(
+    ("mode", "size"), [(Mode.FACT, 3), (Mode.REPORTED, 3), (Mode.LIKELY, 1.5), (Mode.FUTURE, 0.5), (Mode.POSSIBLE, 0.5)]
+)
+def test_the_meantime_table_has_the_values_of_the_papers_table_1(mode, size):
+    assert (score_of(Truth(True, mode), "meantime"), score_of(Truth(False, mode), "meantime")) == (size, -size)
 
 
 def test_validation_chooses_the_table_and_raw_text_keeps_uws(tmp_path):

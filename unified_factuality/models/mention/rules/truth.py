@@ -39,8 +39,9 @@ UNKNOWN = Truth(True, Mode.UNKNOWN)
 TABLES: dict[str, tuple[tuple[float, ...], tuple[float, ...]]] = {
     # UW: how sure a reader is that the event did or will happen.
     "uw": ((3, 2.6, 2.9, 2.4, 2.2, 1.8, 1.4, 0.8), (-3, -2.6, -2.6, -2, -1, -0.6, -0.6, 0)),
-    # MEANTIME by Table 1 of Stanovsky et al.: what is still to come is 0.5.
-    "meantime": ((3, 3, 3, 0.5, 3, 0.5, 0.5, 0), (-3, -3, -3, -0.5, -1.5, -0.5, -0.5, 0)),
+    # MEANTIME by Table 1 of Stanovsky et al.: a fact is 3, what is uncertain 1.5, and what is still to come 0.5. A mode
+    # has no time, so the intended and the possible, which mostly lie ahead, count as to come. The table has no unknown.
+    "meantime": ((3, 3, 3, 0.5, 1.5, 0.5, 0.5, 0), (-3, -3, -3, -0.5, -1.5, -0.5, -0.5, 0)),
     # MEANTIME's 2017 release: certainty alone, whatever the time.
     "certainty": ((3, 3, 3, 3, 3, 3, 1.5, 0), (-3, -3, -3, -3, -1.5, -1.5, -0.75, 0)),
     # UDS-IH2: whether the event has happened.
