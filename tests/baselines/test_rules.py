@@ -63,12 +63,54 @@ CONTEXTS = {
     "She did not [give up] the fight.": "CT-",
     "She knew that [he did not come].": "CT+",
 }
+NOUNS = {
+    "The [parade] did not take place.": "CT-",
+    "The [parade] took place.": "CT+",
+    "The [parade] did not please us.": "CT+",
+    "The [storm] failed to materialise.": "CT-",
+    "A [recession] is unlikely.": "PS-",
+    "They could not prevent the [flood].": "PS+",
+    "The scan did not show a [fracture].": "CT-",
+    "She did not see the [robbery].": "CT+",
+    "The swab was negative for [measles].": "CT-",
+    "The swab was positive for [measles].": "CT+",
+    "[Fever]: none": "CT-",
+    "[Fever]: mild": "CT+",
+    "We had neither a party nor a [holiday].": "CT-",
+}
+UNREAL = {
+    "If she had [trained], she would have won.": "PS-",
+    "If she had trained, she would have [won].": "PS-",
+    "If she had not [trained], she would have lost.": "PS+",
+    "He asked if she had [trained].": "PS+",
+    "She planned to [go], but she did not.": "CT-",
+    "The claim that he [robbed] a bank is false.": "CT-",
+    "The claim that he [robbed] a bank is true.": "CT+",
+    "They rejected the [claim] that he cheated.": "CT+",
+    "He was wrongly accused of [cheating].": "CT-",
+    "Far from [helping], he left.": "CT-",
+    "At no time did he [complain].": "CT-",
+    "Not one guest [complained].": "CT-",
+    "He did not [leave] until May.": "CT+",
+    "Nobody except the captain [survived].": "CT+",
+    "The app doesnt [load] the file.": "CT-",
+    "Council Fails To [Approve] New Budget": "CT-",
+}
 
 
 @needs_spacy
-@pytest.mark.parametrize(("text", "label"), (PAPER | IMPLICATIVES | CONTEXTS).items())
+@pytest.mark.parametrize(("text", "label"), (PAPER | IMPLICATIVES | CONTEXTS | NOUNS | UNREAL).items())
 def test_example(text, label):
     assert label_of(*scores(RuleBased(), [marked(text)])) == label
+
+
+@needs_spacy
+@pytest.mark.parametrize(
+    ("text", "events"), [("The gala was called off.", ["gala", "called"]), ("The gala was lovely.", [])]
+)
+def test_any_noun_is_an_event_if_it_is_said_to_happen_or_not(text, events):
+    [found] = RuleBased().find_events([Sentence("0", text)])
+    assert [text[span.start : span.end] for span, _ in found] == events
 
 
 @needs_spacy

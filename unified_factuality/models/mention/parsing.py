@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 PIPELINE = "en_core_web_sm"
+_REVISION = 2  # of what is given to the pipeline; parses of another are not taken from the cache
 _BATCH = 128
+_SHORTEST_HEADLINE = 3
 _MOST_STRINGS = 300_000
 _FUNCTION_WORDS = frozenset({"aux", "auxpass", "case", "cc", "det", "mark", "neg", "prt", "punct"})
 
@@ -40,7 +42,7 @@ class Parse:
 
     @cached_property
     def words(self) -> list[str]:
-        return [token.lower().replace("’", "'") for token in self.sentence.tokens]
+        return [_respelt(token).lower() for token in self.sentence.tokens]
 
     @cached_property
     def lemmas(self) -> list[str]:
@@ -72,6 +74,19 @@ class Parse:
         return min(
             tops, key=lambda top: (self.sentence.relations[top] in _FUNCTION_WORDS, self.sentence.pos[top][0] != "V")
         )
+
+
+def _respelt(token: str) -> str:
+    return "n't" if token.lower() == "nt" and token != "NT" else token.replace("’", "'")
+
+
+def _as_prose(tokens: Sequence[str]) -> list[str]:
+    """The tokens as the parser knows them: with apostrophes, and without the capitals of a headline."""
+    words = [_respelt(token) for token in tokens]
+    long_words = [word for word in words if len(word) > 3 and word.isalpha()]
+    if len(long_words) >= _SHORTEST_HEADLINE and all(word[0].isupper() for word in long_words):
+        return [words[0].capitalize(), *(word.lower() for word in words[1:])]
+    return words
 
 
 def children_of(heads: Sequence[int]) -> list[list[int]]:
@@ -151,7 +166,7 @@ def _by_spacy(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
 
     # Tokens of white space would become nodes of the tree.
     tokens = [s.tokens or tuple(t.text for t in pipeline.tokenizer(" ".join(s.text.split()))) for s in sentences]
-    documents = pipeline.pipe((Doc(pipeline.vocab, words=list(words)) for words in tokens), batch_size=_BATCH)
+    documents = pipeline.pipe((Doc(pipeline.vocab, words=_as_prose(words)) for words in tokens), batch_size=_BATCH)
     for sentence, words, document in zip(sentences, tokens, documents, strict=True):
         yield msgspec.structs.replace(
             sentence,
@@ -164,7 +179,7 @@ def _by_spacy(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
 
 
 def _from_cache(sentences: Sequence[Sentence]) -> list[Sentence]:
-    keys = [short_hash(msgspec.json.encode((_version(), s.text, s.tokens))) for s in sentences]
+    keys = [short_hash(msgspec.json.encode((_version(), _REVISION, s.text, s.tokens))) for s in sentences]
     path = cache_folder() / "parses-1.sqlite"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

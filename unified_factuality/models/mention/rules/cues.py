@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import reduce
 
 from unified_factuality.models.mention.rules.tree import AUXILIARIES, SUBJECTS, Tree
-from unified_factuality.models.mention.rules.truth import FACT, FALSE, UNKNOWN, Mode, Truth
+from unified_factuality.models.mention.rules.truth import COUNTERFACTUAL, FACT, FALSE, UNKNOWN, Mode, Truth
 
 
 def _modes(**words: str) -> dict[str, Mode]:
@@ -27,13 +27,16 @@ _MODIFIERS = _modes(
 )
 _NEGATIVE_PRONOUNS = frozenset({"neither", "nobody", "none", "noone", "nothing"})
 _NEGATIVE_ADVERBS = frozenset({"almost", "hardly", "nearly", "neither", "never", "nowhere", "scarcely"})
+_NEGATIVE_VALUES = frozenset({"0", "absent", "neg", "negative", "nil", "no", "none", "not", "zero"})
+_IRREALIS = frozenset({"'d", "could", "might", "need", "ought", "should", "would"})
 _PERCEPTIONS = frozenset({"feel", "hear", "see", "sense", "smell", "tell"})
+_FOCUSING = frozenset({"just", "merely", "only", "simply"})  # "not only" denies nothing
 _CONDITIONS = frozenset({"assuming", "if", "lest", "provided", "supposing", "unless", "whether"})
 
 
 def own_truth(tree: Tree, token: int) -> Truth:
     """From negation, modals, adverbs and tense."""
-    cues = [*modality(tree, token)]
+    cues = [] if _is_counterfactual(tree, token) else [*modality(tree, token)]
     negated = is_negated(tree, token)
     if is_ability(tree, token) and (negated or tree.lemmas[token] in _PERCEPTIONS):  # "cannot go", "could hear"
         cues = [cue for cue in cues if cue.mode != Mode.POSSIBLE]
@@ -48,11 +51,37 @@ def mood(tree: Tree, token: int) -> Truth:
     """From conditionals, questions and commands, which a clause's conjuncts share."""
     if not tree.is_clause(token):
         return FACT
+    if _is_counterfactual(tree, token):
+        return COUNTERFACTUAL
     if is_condition(tree, token) or is_question(tree, token):
         return UNKNOWN
     if any(is_condition(tree, child) for child in tree.below(token, "advcl")):
         return Truth(True, Mode.POSSIBLE if tree.forms[token] == "that" else Mode.INTENDED)
-    return Truth(True, Mode.INTENDED) if _is_command(tree, token) else FACT
+    is_announced = tree.heads[token] == token and "to" in tree.words_below(token, "aux")  # "Bank to close"
+    return Truth(True, Mode.INTENDED) if is_announced or _is_command(tree, token) else FACT
+
+
+def _is_counterfactual(tree: Tree, token: int) -> bool:
+    """Either half of "if she had gone, she would have won", and "if only she had gone" or "she should have gone"."""
+    if is_condition(tree, token):
+        is_wish = any(tree.words[mark + 1 : mark + 2] == ["only"] for mark in tree.below(token, "mark"))
+        return _is_past_perfect(tree, token) and (is_wish or bool(_perfect_modals(tree, tree.heads[token])))
+    modals = _perfect_modals(tree, token)
+    if modals & {"should", "ought", "need"}:
+        return True
+    if modals & {"would", "'d"} and tree.relations[token] != "ccomp":  # "I think he would have gone" is a guess
+        return True
+    return bool(modals) and any(
+        is_condition(tree, child) and _is_past_perfect(tree, child) for child in tree.below(token, "advcl")
+    )
+
+
+def _is_past_perfect(tree: Tree, token: int) -> bool:
+    return bool(tree.words_below(token, "aux") & {"had", "'d"})
+
+
+def _perfect_modals(tree: Tree, token: int) -> set[str]:
+    return tree.words_below(token, "aux") & _IRREALIS if tree.is_perfect(token) else set()
 
 
 def _is_command(tree: Tree, token: int) -> bool:
@@ -66,7 +95,9 @@ def _is_command(tree: Tree, token: int) -> bool:
 def is_condition(tree: Tree, token: int) -> bool:
     if tree.markers[token] in _CONDITIONS:
         return True
-    return tree.relations[token] == "advcl" and not tree.markers[token] and _is_inverted(tree, token)  # "had he gone"
+    if tree.relations[token] != "advcl" or tree.markers[token] or not _is_inverted(tree, token):
+        return False
+    return tree.words[min(tree.below(token, *AUXILIARIES), default=token)] in ("had", "should", "were")  # "had he gone"
 
 
 def _is_inverted(tree: Tree, token: int) -> bool:
@@ -83,16 +114,12 @@ def is_question(tree: Tree, token: int) -> bool:
 
 
 def modality(tree: Tree, token: int) -> Iterator[Truth]:
-    auxiliaries = tree.words_below(token, "aux")
-    perfect = bool(auxiliaries & {"have", "'ve"})
+    """What each of a predicate's modals, hedges and words of the future says of it."""
     for child in tree.below(token, "aux"):
         word = tree.words[child]
         if word not in _MODALS or (word == "'d" and tree.tags[child] != "MD"):
             continue
-        if perfect and word in ("should", "ought"):  # counterfactual
-            yield Truth(False, Mode.LIKELY)
-        else:
-            yield Truth(True, Mode.LIKELY if perfect and word == "must" else _MODALS[word])
+        yield Truth(True, Mode.LIKELY if word == "must" and tree.is_perfect(token) else _MODALS[word])
     for child in tree.below(token, "advmod", "amod", "npadvmod", "det"):
         if mode := _MODIFIERS.get(tree.words[child]):
             yield Truth(True, mode)
@@ -104,22 +131,48 @@ def modality(tree: Tree, token: int) -> Iterator[Truth]:
 def is_negated(tree: Tree, token: int) -> bool:
     if tree.markers[token] in ("without", "instead") or tree.words_below(token, "det") & {"no", "neither"}:
         return True
+    if tree.before(token, 2) in ("rather than", "let alone", "anything but") or is_field_denied(tree, token):
+        return True
     verbs = (token, *tree.below(token, *AUXILIARIES))
     negations = (child for verb in verbs for child in tree.below(verb, "neg"))
-    if any(tree.words[child + 1 : child + 2] not in (["only"], ["just"]) for child in negations):
-        return True
+    if any(_FOCUSING.isdisjoint(tree.words[child + 1 : child + 2]) for child in negations):
+        return not _is_only_late(tree, token)
     if not tree.is_clause(token):
-        return False
+        return "nor" in tree.words_below(tree.first[token], "cc")
     if any(tree.words[near].endswith(("n't", "cannot")) for near in (token, *tree.children[token])):  # left unsplit
         return not tree.has(token, "neg")
     for adverb in tree.below(token, "advmod", "preconj"):
         if tree.words[adverb] in _NEGATIVE_ADVERBS and tree.word_class(token) == "verb":
             return True
-        if tree.words[adverb] in ("longer", "more") and tree.words[max(adverb - 1, 0)] == "no":
+        if tree.words[adverb] in ("longer", "more") and tree.before(adverb) == "no":
             return True
-    if tree.words[max(min(tree.below(token, *AUXILIARIES), default=token) - 1, 0)] == "nor":
+    if tree.before(min(tree.below(token, *AUXILIARIES), default=token)) == "nor":
         return True
-    return any(
-        tree.words[argument] in _NEGATIVE_PRONOUNS or tree.words_below(argument, "det", "preconj") & {"no", "neither"}
-        for argument in tree.below(token, "nsubj", "nsubjpass", "dobj")
+    arguments = list(tree.below(token, "nsubj", "nsubjpass", "dobj"))
+    if _is_inverted(tree, token):  # "at no time did he go"
+        arguments += tree.below(token, "pobj")
+    return any(_is_nothing(tree, argument) for argument in arguments)
+
+
+def _is_only_late(tree: Tree, token: int) -> bool:
+    """As in "did not leave until May", where the leaving took place."""
+    is_simple_past = "did" in tree.words_below(token, "aux")
+    return is_simple_past and any(tree.markers[child] == "until" for child in tree.below(token, "pobj", "advcl"))
+
+
+def _is_nothing(tree: Tree, token: int) -> bool:
+    """As "nobody", "no witness" or "not one witness", but not "nobody except her"."""
+    if tree.words[token + 1 : token + 2] in (["but"], ["except"]):
+        return False
+    start = min([token, *tree.children[token]])
+    if any(tree.before(end, 2) in ("not one", "not a") for end in (start + 1, start + 2)) and start < token:
+        return tree.relations[token] != "dobj"
+    return tree.words[token] in _NEGATIVE_PRONOUNS or bool(
+        tree.words_below(token, "det", "preconj") & {"no", "neither"}
     )
+
+
+def is_field_denied(tree: Tree, token: int) -> bool:
+    """As in a form's "Fever: none". The value ends the field, or has one more word, as in "not seen"."""
+    separator, value, *rest = [*tree.words[token + 1 : token + 5], ".", ".", ".", "."][:4]
+    return separator in (":", "-", "=") and value in _NEGATIVE_VALUES and not set(rest).isdisjoint({".", ",", ";"})

@@ -32,6 +32,11 @@ class RuleBased:
 
     tasks = ("mention", "detection")
     languages = ("en",)
+    note = (
+        "The rules were revised on errors in the training sets of uw, uds_ih2 and commitmentbank, and on model-written "
+        "sentences. They are not fitted: a run only chooses one of five score tables, or the kinds of word that count "
+        "as events, on validation data."
+    )
 
     def __init__(self, table: str = "auto") -> None:
         if table != "auto" and table not in TABLES:
@@ -59,17 +64,20 @@ class RuleBased:
 
     def _found(self, document: Document, parsed: Iterator[Parse]) -> tuple[Found, ...]:
         return tuple(
-            Found(index, parse.offsets[token].start, parse.offsets[token].end)
-            for index, parse in zip(range(len(document.sentences)), parsed, strict=False)
-            for token in events_in(Tree(parse), self._state.kinds)
+            Found(index, span.start, span.end)
+            for index in range(len(document.sentences))
+            for span, _ in self._events(next(parsed))
         )
+
+    def _events(self, parse: Parse) -> list[tuple[Span, float]]:
+        tree = Tree(parse)
+        annotations = annotate_tree(tree)
+        events = events_in(tree, annotations, self._state.kinds)
+        return [(parse.offsets[token], score_of(annotations[token].truth, "uw")) for token in events]
 
     def find_events(self, sentences: Sequence[Sentence]) -> Iterable[Sequence[tuple[Span, float]]]:
         """Each sentence's events, with scores on UW's scale whatever table was fitted."""
-        for parse in map(Parse, with_parses(sentences)):
-            tree = Tree(parse)
-            annotations = annotate_tree(tree)
-            yield [(parse.offsets[t], score_of(annotations[t].truth, "uw")) for t in events_in(tree, self._state.kinds)]
+        return (self._events(Parse(sentence)) for sentence in with_parses(sentences))
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_bytes(msgspec.json.encode(self._state))

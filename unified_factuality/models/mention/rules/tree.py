@@ -12,7 +12,12 @@ from unified_factuality.models.mention.parsing import Parse, children_of
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass", "expl")
 AUXILIARIES = ("aux", "auxpass", "cop")
 _FINITE = ("VBD", "VBP", "VBZ", "MD")
+_DEFINITE = frozenset({"the", "this", "that", "these", "those", "both"})
 _LINKING = frozenset({"appear", "become", "feel", "get", "grow", "look", "prove", "remain", "seem", "sound"})
+_COMPOUND_MARKERS = {
+    **dict.fromkeys(("instead of", "rather than", "far from", "short of", "lieu of"), "instead"),
+    "as though": "if",
+}
 _CLASSES = {"V": "verb", "J": "adjective", "N": "noun", "R": "adverb"}
 
 
@@ -71,11 +76,13 @@ class Tree:
             head, relation = before[token], self.relations[token]
             if relation == "mark" or (relation == "advmod" and self.tags[token] == "WRB"):
                 if self.markers[head] in ("", "that", "as"):  # "as if" counts as "if"
-                    self.markers[head] = self.words[token]
+                    self.markers[head] = self._marker(token)
             elif relation in ("pobj", "pcomp") and self.tags[head] in ("IN", "TO") and self.heads[head] != head:
-                instead = self.words[max(head - 1, 0)] in ("instead", "rather")
-                self.markers[token] = "instead" if instead else self.words[head]
+                self.markers[token] = self._marker(head)
                 self.heads[token] = self.heads[head]
+
+    def _marker(self, token: int) -> str:
+        return _COMPOUND_MARKERS.get(self.before(token + 1, 2), self.words[token])
 
     def _flatten_conjuncts(self) -> None:
         for token in top_down(self.heads, children_of(self.heads)):
@@ -111,6 +118,17 @@ class Tree:
 
     def is_past(self, token: int) -> bool:
         return any(self.tags[verb] == "VBD" for verb in (token, *self.below(token, *AUXILIARIES)))
+
+    def is_perfect(self, token: int) -> bool:
+        """As in "would have gone"."""
+        return bool(self.words_below(token, "aux") & {"have", "'ve", "ve"})
+
+    def is_definite(self, token: int) -> bool:
+        return self.has(token, "poss") or bool(self.words_below(token, "det") & _DEFINITE)
+
+    def before(self, token: int, count: int = 1) -> str:
+        """The words that stand right before a token."""
+        return " ".join(self.words[max(token - count, 0) : token])
 
     def shares_auxiliaries(self, token: int) -> bool:
         """As `go` in "will not come and go"."""

@@ -32,6 +32,7 @@ class Truth(NamedTuple):
 
 FACT = Truth()
 FALSE = Truth(False)
+COUNTERFACTUAL = Truth(False, Mode.LIKELY)
 UNKNOWN = Truth(True, Mode.UNKNOWN)
 
 # Corpora disagree on what a plan or a report is worth. A table has the scores of the affirmed modes, in their order,

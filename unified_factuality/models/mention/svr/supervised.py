@@ -15,6 +15,10 @@ _NO_NODES = frozenset({"aux", "auxpass", "case", "cc", "cop", "det", "mark", "ne
 class Supervised(Regression):
     """The four annotations of the predicate, of its head and of its first four children."""
 
+    note = (
+        "Its features come from the rules, which were revised on the training sets of uw, uds_ih2 and commitmentbank."
+    )
+
     def features(self, parse: Parse, tokens: Sequence[int]) -> Iterable[Iterable[str]]:
         tree = Tree(parse)
         annotations = annotate_tree(tree)
