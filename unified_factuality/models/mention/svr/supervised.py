@@ -13,7 +13,7 @@ _NO_NODES = frozenset({"aux", "auxpass", "case", "cc", "cop", "det", "mark", "ne
 
 
 class Supervised(Regression):
-    """The four annotations of the predicate, of its head and of its first four children."""
+    """The four annotations of the predicate, its head and its first four children, and what gave them."""
 
     note = (
         "Its features come from the rules, which were revised on the training sets of uw, uds_ih2 and commitmentbank."
@@ -37,3 +37,15 @@ def _neighbourhood(tree: Tree, annotations: Sequence[Annotation], token: int) ->
         yield from (f"{place} signature {kind} {signature}" for kind, signature in annotation.signatures.items())
         yield from (f"{place} own {annotation.own}", f"{place} clause {annotation.clause}")
         yield f"{place} truth {annotation.truth}"
+    yield from _grounds(tree, annotations[token], token)
+
+
+def _grounds(tree: Tree, annotation: Annotation, token: int) -> Iterator[str]:
+    """The lexicon's entries and the construction that the rules read. These features are not the paper's."""
+    if annotation.governor:
+        yield f"governor {tree.lemmas[tree.heads[token]]} {tree.forms[token]}"
+        yield f"governor {annotation.governor}"
+    if annotation.signatures:
+        yield f"entry {tree.lemmas[token]}"
+    yield f"form {tree.forms[token]} {annotation.truth}"
+    yield f"relation {tree.relations[token]} {tree.markers[token]}"
