@@ -80,6 +80,7 @@ def test_a_rare_class_takes_away_the_intervals_that_rest_on_it():
     assert [name for name, found in intervals.items() if found] == ["mae", "pearson", "micro_f1", "f1_CT+", "f1_CT-"]
     assert reasons["class_mae"] == reasons["macro_f1"] == "fewer than 15 documents have the class Uu"
     assert simulated(gold[:80], [gold[:80] + rng.normal(0, 1, 80)], LABELS).intervals()[0]["class_mae"]
+    assert simulated([3] * 40, [rng.uniform(0, 3, 40)], LABELS).intervals()[1]["class_mae"] == "only one class occurs"
     gold = np.repeat([3, -3, 3, 3], 20)
     assert "in some fold" in simulated(gold, [gold / 2], LABELS, folds=2).intervals()[1]["class_mae"]
 

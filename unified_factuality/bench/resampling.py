@@ -125,6 +125,8 @@ class Statistics:
         for metric, averaged in {"class_mae": counts, "macro_f1": self.classes.scored or counts}.items():
             if names := [name for name in rare if name in averaged and counts[name].any()]:
                 reasons[metric] = f"{reason} have the class {' or '.join(names)}"
+            elif np.count_nonzero(has_class.any(0)) == 1:
+                reasons[metric] = "only one class occurs"
         return {metric: reasons[metric] for metric in self.by_seed if metric in reasons}
 
     @cached_property
