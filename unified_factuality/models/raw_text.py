@@ -16,6 +16,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.models import packaged
 from unified_factuality.models.mention.parsing import with_parses
 from unified_factuality.models.mention.rules.model import RuleBased
+from unified_factuality.models.neural.inference import folder_identity
 from unified_factuality.models.protocol import Model
 from unified_factuality.models.registry import MODELS
 from unified_factuality.models.saved import RECORD, Saved, load_model
@@ -152,12 +153,14 @@ class _Input:
 
 
 class SentenceModel:
-    """One model, or without one the packaged model for each text's language."""
+    """One model, or without one the packaged model for each text's language. `identity` changes with its files."""
 
     def __init__(self, named: NamedModel | None = None) -> None:
         if named and named.saved:
             _check_scale(named.model, named.saved)
         self._named = named
+        folder = Path(named.name).expanduser() if named else packaged.FOLDER
+        self.identity = (str(folder), folder_identity(folder) if is_saved_model(folder) else "")
 
     def found(self, documents: Sequence[Document]) -> list[Document]:
         """With their events as mentions. The rules find them for a model that cannot."""

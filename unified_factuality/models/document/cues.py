@@ -78,9 +78,13 @@ class CueLabeller:
 
 
 @cache
+def cue_languages() -> list[str]:
+    return sorted(path.stem for path in LISTS.glob("*.tsv"))
+
+
+@cache
 def shipped_labeller(language: str) -> CueLabeller:
-    lists = {path.stem: path for path in LISTS.glob("*.tsv")}
-    if (path := lists.get(base_language(language))) is None:
-        cause = f"there are cue lists for {' and '.join(sorted(lists))}, but none for the language {language!r}"
+    if base_language(language) not in cue_languages():
+        cause = f"there are cue lists for {' and '.join(cue_languages())}, but none for the language {language!r}"
         raise UserError(cause, hint="Train with your own: --set cues=FILE")
-    return CueLabeller(read_cues(path))
+    return CueLabeller(read_cues(LISTS / f"{base_language(language)}.tsv"))

@@ -1,4 +1,4 @@
-"""What `sdin` and `doc-encoder` share in training: the default encoder, the data and the score of an epoch."""
+"""What the document models share in training: the default encoder, the data and the validation score."""
 
 from collections.abc import Sequence
 
@@ -26,6 +26,6 @@ def labelled(train: Sequence[Document], validation: Sequence[Document]) -> tuple
     return first, second
 
 
-def document_f1(documents: Sequence[Document], predicted: Sequence[str | None]) -> float:
-    """The micro-F1 over the three scored classes, by which an epoch is chosen."""
-    return float(f1_score([d.label for d in documents], predicted, labels=SCORED, average="micro", zero_division=0))
+def document_f1(documents: Sequence[Document], predicted: Sequence[str | None], average: str = "micro") -> float:
+    """The F1 over the three scored classes, by which an epoch is chosen."""
+    return float(f1_score([d.label for d in documents], predicted, labels=SCORED, average=average, zero_division=0))

@@ -1,0 +1,1 @@
+"""`nli`: a document model that needs no training, from an entailment model and a sentence-level model."""
