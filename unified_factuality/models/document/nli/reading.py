@@ -53,7 +53,8 @@ _MAYBE = regex.compile(
     r"\b(?:may(?! \d)|might|probably|(?:un)?likely|perhaps|possibly|doubt)|(?<!不)可能|或许|也许|未必", regex.IGNORECASE
 )
 _OUTDATED = regex.compile(
-    r"\b(?:previously|initially|originally|at first|had (?:\w+ )?(?:denied|said|been)|last year|years ago|since \d{4})\b|此前|曾",
+    r"\b(?:previously|initially|originally|at first|had (?:\w+ )?(?:denied|said|been)"
+    r"|last year|years ago|since \d{4})\b|此前|曾",
     regex.IGNORECASE,
 )
 
