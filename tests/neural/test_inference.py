@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import random
 import shutil
@@ -141,3 +142,13 @@ print(fast.vectors({SEQUENCES}, {READS}).tolist())
 def test_offline_a_pinned_encoder_that_is_not_here_is_a_clear_error():
     with pytest.raises(UserError, match="cannot load the encoder"):
         fast_encoder("", None, inference.Pinned("someone/tiny", COMMIT))
+
+
+def test_the_runtime_is_imported_with_telemetry_off_and_the_environment_is_left(tmp_path, monkeypatch):
+    inference._runtime()
+    (tmp_path / "onnxruntime.py").write_text("import os; told = os.environ.get('ORT_DISABLE_TELEMETRY')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "onnxruntime")
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    assert inference._runtime.__wrapped__().told == "1"
+    assert "ORT_DISABLE_TELEMETRY" not in os.environ

@@ -5,13 +5,12 @@ import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import onnxruntime
 from loky import cpu_count
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
@@ -19,7 +18,7 @@ from safetensors.numpy import save_file
 from unified_factuality import progress
 from unified_factuality.atomic import replacing
 from unified_factuality.errors import UserError
-from unified_factuality.models.neural import cache
+from unified_factuality.models.neural.cache import mark_used, trim
 from unified_factuality.models.neural.process import forced_precision
 from unified_factuality.models.neural.tokens import LONGEST, Rows, Tokeniser, runs_of
 from unified_factuality.models.neural.weights import WORDS, Array, Pinned, Weights, download
@@ -29,6 +28,7 @@ from unified_factuality.text.fingerprints import short_hash
 if TYPE_CHECKING:
     from unified_factuality.models.neural.text_encoder import TextEncoder
 
+_NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 _CPU = ["CPUExecutionProvider"]
 
 
@@ -72,7 +72,7 @@ class GraphEncoder(Tokeniser):
         self._words = self._file.get_slice("words")
         self._session = _session(self._file.get_tensor("graph").tobytes(), self._file.get_tensor("check").tobytes())
         self.width: int = self._words.get_shape()[1]
-        cache.mark_used(path)
+        mark_used(path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For programs that hand a model to other processes."""
@@ -121,8 +121,23 @@ def _prefers_torch() -> bool:
     return torch.cuda.is_available()
 
 
+@cache
+def _runtime() -> Any:
+    """ONNX Runtime, which reports its use to Microsoft unless a variable forbids that while it is imported."""
+    is_set = _NO_TELEMETRY in os.environ
+    os.environ.setdefault(_NO_TELEMETRY, "1")
+    try:
+        import onnxruntime
+
+    finally:
+        if not is_set:
+            del os.environ[_NO_TELEMETRY]
+    return onnxruntime
+
+
 def _session(graph: bytes, check: bytes) -> Any:
     """`check` is `graph.overflow_check`, which is kept in the file so that reading it needs no import of onnx."""
+    onnxruntime = _runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # batches run side by side instead
     options.enable_mem_pattern = False  # it would keep a plan for each shape
@@ -152,4 +167,4 @@ def _write(weights: Weights, path: Path) -> None:
     except (OSError, SafetensorError) as error:
         hint = "Set UF_CACHE to a folder that can be written, with 1 GB free."
         raise UserError(f"cannot keep the prepared model: {error}", path.parent, hint=hint) from error
-    cache.trim(path.parent)
+    trim(path.parent)
