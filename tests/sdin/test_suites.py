@@ -7,9 +7,9 @@ from unified_factuality.bench.suites import suite
 
 @pytest.mark.parametrize(
     ("name", "config", "runs"),
-    [("table4", "dlef_zh", 4), ("table5", "dlef_en", 3), ("table6", "dlef_v2_zh", 4), ("table7", "dlef_en", 7)],
+    [("table4", "dlef_zh", 5), ("table5", "dlef_en", 3), ("table6", "dlef_v2_zh", 5), ("table7", "dlef_en", 7)],
 )
-def test_each_table_runs_beside_its_published_figures(name, config, runs, sample_store, encoder, tmp_path):
+def test_each_table_runs_beside_its_published_figures(name, config, runs, sample_store, encoder, asked, tmp_path):
     settings = {"encoder": encoder, "epochs": 1}
     found = suite(name, configs=[config], settings=settings, folds=[0], data=sample_store, results=tmp_path)
     assert f"Table {name[-1]}" in found.published.title

@@ -29,6 +29,7 @@ MODELS = {
     "majority": "constant:Majority",
     "mention-vote": "document.vote:MentionVote",
     "doc-encoder": "document.doc_encoder:DocEncoder",
+    "nli": "document.nli.model:Nli",
     "sdin": "document.sdin.model:Sdin",
 }
 
