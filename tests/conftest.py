@@ -14,6 +14,7 @@ from unified_factuality.paths import shipped
 
 # Set before the libraries read them: no test may reach the Hub, and workers share the cores.
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
