@@ -36,7 +36,10 @@ def language_in_id(native_id: str) -> str | None:
 
 def clean(text: str, language: str = "en") -> str:
     """Without paragraph marks, whose full stop stays only where the sentence has none."""
-    text, *rests = " ".join(text.split()).split("-EOP-")
+    text = " ".join(text.split())
+    if "-EOP-" not in text:
+        return text
+    text, *rests = text.split("-EOP-")
     for rest in rests:
         text, bare = text.rstrip(), rest.lstrip()
         if bare[:1] in _FULL_STOPS:
