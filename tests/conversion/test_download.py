@@ -19,9 +19,9 @@ class Mirror(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         self.server.on_request()
         body = self.server.files.get(unquote(self.path))
-        is_busy = "busy" in self.path and self.server.asked.count(self.path) < 3
+        is_busy = self.path.startswith("/busy/") and self.server.asked.count(self.path) < 3
         self.send_response(503 if is_busy else 404 if body is None else 200)
-        self.send_header("Content-Length", len(XML) if "cut" in self.path else len(body or b""))
+        self.send_header("Content-Length", len(XML) if self.path.startswith("/cut/") else len(body or b""))
         self.end_headers()
         self.wfile.write(body or b"")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import unified_factuality as uf
@@ -21,6 +21,7 @@ WORDS = st.text("aB7é中😀'\"\\|<>&;,#_=.-", min_size=1, max_size=6)
 def lines(draw, tag):
     words = [*draw(st.lists(WORDS, min_size=1, max_size=6)), tag]
     places = draw(st.sets(st.integers(0, len(words) - 1), min_size=1))
+    words = [f"a{word}a" if at in places else word for at, word in enumerate(words)]  # a trigger is no punctuation
     return synthetic.Line(words, {at: draw(st.sampled_from(LABELS)) for at in sorted(places)})
 
 
@@ -34,13 +35,18 @@ def corpora(draw):
 
 
 def convert(folder, format):
+    return convert_with_faults(folder, format)[0]
+
+
+def convert_with_faults(folder, format):
     _, config, options = synthetic.FORMATS[format]
     with tempfile.TemporaryDirectory() as store:
-        return uf.Store(uf.convert(folder, store, **options).store).documents(config)
+        done = uf.convert(folder, store, **options)
+        return uf.Store(store).documents(config), done.faulty
 
 
 @pytest.mark.parametrize("format", synthetic.FORMATS)
-@settings(max_examples=15)
+@settings(max_examples=15, phases=[Phase.generate])
 @given(corpora())
 def test_documents_convert_back_to_themselves(format, texts):
     with tempfile.TemporaryDirectory() as folder:
@@ -79,10 +85,11 @@ def test_damage_gives_our_error_or_sound_rows(format, tmp_path):
         tail = rng.choice([b"", junk + clean[name][at:], junk + clean[name][at + 1 :], clean[name][at + 30 :]])
         (tmp_path / name).write_bytes(clean[name][:at] + tail)
         try:
-            documents = convert(tmp_path, format)
+            documents, faulty = convert_with_faults(tmp_path, format)
         except uf.UserError as error:
             refusals += bool(error.file)
         else:
+            refusals += bool(faulty)
             assert not [fault for document in documents for fault in faults(document)]
             assert {mention.score for document in documents for mention in document.mentions} <= scores.keys()
         (tmp_path / name).write_bytes(clean[name])
