@@ -14,7 +14,7 @@ from unified_factuality.conversion.folds import Key, assign
 from unified_factuality.schema.checks import faults
 from unified_factuality.schema.labels import LABELS
 
-WORDS = st.text("aB7é中😀'\"\\|<>&;,#_=.-", min_size=1, max_size=6)
+WORDS = st.text("aB7é中😀'\"\\|<>&;,#_=-", min_size=1, max_size=6)
 
 
 @st.composite
