@@ -2,7 +2,7 @@
 
 The labeller gives a sentence one label, and each mention in it gets that. Nothing is trained, so all splits count.
 
-    python benchmarks/cue_labeller.py uw meantime
+    python benchmarks/cue_labeller.py uw meantime umr_zh
 """
 
 import argparse
@@ -19,7 +19,7 @@ from unified_factuality.schema.labels import LABELS
 from unified_factuality.schema.records import Document
 from unified_factuality.store.reading import Store
 
-CONFIGS = ("uw", "meantime", "commitmentbank", "megaveridicality", "rp")
+CONFIGS = ("uw", "meantime", "commitmentbank", "megaveridicality", "rp", "umr_zh")
 
 
 def measure(documents: Sequence[Document], own: CueLabeller | None = None) -> dict[str, Any]:
