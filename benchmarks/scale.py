@@ -2,8 +2,9 @@
 
     python -m benchmarks.scale SMALL_CORPUS [WORD...]
 
-SMALL_CORPUS is the folder of the smallest real corpus, meantime_2017. The generated inputs hold 10 and 100 times the
-words and mentions of MEANTIME, in several shapes. WORDs keep only the shapes or commands that contain them.
+`annotate` is timed by encoder_speed.py. SMALL_CORPUS is the folder of the smallest real corpus, meantime_2017. The generated
+inputs hold 10 and 100 times the words and mentions of MEANTIME, in several shapes. WORDs keep only the shapes or
+commands that contain them.
 """
 
 import sys
@@ -22,7 +23,7 @@ SHAPES: dict[str, tuple[str, int | None, int]] = {
     "ordinary": ("conll", 1, 25),
     "one huge document": ("cat", None, 25),
     "many small files": ("brat", 4, 25),
-    "long sentences": ("spans", 1, 10_000),
+    "long sentences": ("spans", 1, 2_000),
 }
 
 
@@ -41,12 +42,18 @@ def commands(config: str) -> dict[str, list[str]]:
         "audit": [uf, "audit"],
         "validate": [uf, "validate"],
         "export": [uf, "export", config, "-o", "out.jsonl"],
+        "export, CSV": [uf, "export", config, "-o", "out.csv"],
         "publish --to": [uf, "publish", "owner/name", "--to", "repository", "--include", config],
         "bench run": [uf, "bench", "run", "all-factual", config],
         "bench score": [uf, "bench", "score", config, answers],
+        "bench score --by": [uf, "bench", "score", config, answers, "--by", "class"],
         "bench compare": [uf, "bench", "compare", answers, answers],
         "bench leaderboard": [uf, "bench", "leaderboard"],
+        "bench table": [uf, "bench", "table", config],
+        "bench sentences": [uf, "bench", "sentences", config],
         "load_dataset()": python(load),
+        'view="mentions"': python(load.replace("config,", "config, view='mentions',")),
+        'view="tokens"': python(load.replace("config,", "config, view='tokens',")),
         "mentions()": python(f"uf.mentions({load})"),
         "documents()": python(f"uf.documents({load})"),
         "combine()": python("uf.combine([config])"),
@@ -69,7 +76,8 @@ def generated(shape: str, times: int, folder: Path) -> None:
     for path in folder.rglob("*.*"):  # unmarked, or the leaderboard would skip its work; no score leaves this folder
         path.write_bytes(path.read_bytes().replace(SAMPLE_MARK, b""))
     config = '[configs.made]\nsplits = "folds"\n' if format == "cat" else '[configs.made]\nsplits = "released"\n'
-    (folder / "recipe.toml").write_text(f'corpus = "made"\nformat = "{format}"\n{config}{_LABELS * (format == "cat")}')
+    labels = _LABELS if format == "cat" else ""
+    (folder / "recipe.toml").write_text(f'corpus = "made"\nformat = "{format}"\n{config}{labels}')
 
 
 _LABELS = '[labels]\nfacets = [["POS", "NEG"], ["CERTAIN", "POSSIBLE", "UNDERSPECIFIED"], ["FUTURE", "NON_FUTURE"]]\n'
