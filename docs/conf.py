@@ -1,12 +1,16 @@
-"""Builds the manual as a searchable site: sphinx-build -W docs site"""
+"""Builds the manual as a searchable site. In the checkout's root: sphinx-build -W -c docs . site"""
 
-from importlib.metadata import version
+from importlib import metadata
 
 project = "unified_factuality"
-release = version(project)
+release = metadata.version(project)
+root_doc = "docs/index"
+include_patterns = ["docs/*.md", "converters/*/README.md", "CHANGELOG.md"]
+exclude_patterns = [".*", "site"]
 extensions = ["myst_parser"]
 myst_heading_anchors = 3
 highlight_language = "text"
+smartquotes = False  # they would turn the hyphens of an option into a dash
 html_theme = "furo"
 html_title = f"{project} {release}"
 html_show_copyright = False
