@@ -67,10 +67,11 @@ class GraphEncoder(Tokeniser):
     """Runs the file that `fast_encoder` wrote. Word embeddings are read from it as they are needed."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._file = path, safe_open(path, "np")
-        super().__init__(self._file.get_tensor("tokeniser").tobytes().decode(), int(self._file.metadata()["positions"]))
-        self._words = self._file.get_slice("words")
-        self._session = _session(self._file.get_tensor("graph").tobytes(), self._file.get_tensor("check").tobytes())
+        file: Any = safe_open(path, "np")
+        super().__init__(file.get_tensor("tokeniser").tobytes().decode(), int(file.metadata()["positions"]))
+        self._path, self._file = path, file  # it must stay open
+        self._words = file.get_slice("words")
+        self._session = _session(file.get_tensor("graph").tobytes(), file.get_tensor("check").tobytes())
         self.width: int = self._words.get_shape()[1]
         mark_used(path)
 
@@ -128,7 +129,6 @@ def _runtime() -> Any:
     os.environ.setdefault(_NO_TELEMETRY, "1")
     try:
         import onnxruntime
-
     finally:
         if not is_set:
             del os.environ[_NO_TELEMETRY]
@@ -155,7 +155,7 @@ def _write(weights: Weights, path: Path) -> None:
 
     check = overflow_check()
     with progress.bar("preparing the model, once", None):
-        parts = {
+        parts: dict[str, Any] = {
             "graph": np.frombuffer(graph_of(weights, partial(_session, check=check)), np.uint8),
             "check": np.frombuffer(check, np.uint8),
             "tokeniser": np.frombuffer(weights.tokeniser.definition.encode(), np.uint8),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from logging import ERROR
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ _HINT = "Give a Hub name such as FacebookAI/roberta-base, a Hugging Face folder,
 def quietly() -> Iterator[None]:
     """transformers reports unused pretraining heads, and draws bars even into a pipe. The Hub's download bars stay."""
     verbosity = logging.get_verbosity()
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity(ERROR)
     hook = logging.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
     try:
         yield

@@ -62,10 +62,11 @@ class _Blocks:
 
     def spread(self, rows: Tensor, heads: int) -> list[Tensor]:
         """[tokens, width] to a [sentences, heads, longest, width / heads] for each group."""
-        cells = rows.index_select(0, self.rows).unflatten(1, (heads, -1))
+        cells = torch.unflatten(rows.index_select(0, self.rows), 1, (heads, -1))
         parts = torch.split(cells, [mask.numel() for mask in self.masks])
         return [
-            part.unflatten(0, (len(mask), -1)).transpose(1, 2) for part, mask in zip(parts, self.masks, strict=True)
+            torch.unflatten(part, 0, (len(mask), -1)).transpose(1, 2)
+            for part, mask in zip(parts, self.masks, strict=True)
         ]
 
     def gather(self, blocks: Sequence[Tensor]) -> Tensor:

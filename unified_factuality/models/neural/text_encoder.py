@@ -135,7 +135,7 @@ def _padded_forward(model: Any, sequences: Rows) -> Tensor:
     groups: dict[int, list[int]] = {}
     for index, ids in enumerate(sequences):
         groups.setdefault(len(ids).bit_length(), []).append(index)
-    vectors = {}
+    vectors: dict[int, Tensor] = {}
     for group in groups.values():
         rows = [torch.tensor(sequences[index], device=model.device) for index in group]
         padded = nn.utils.rnn.pad_sequence(rows, True, getattr(model.config, "pad_token_id", None) or 0)
