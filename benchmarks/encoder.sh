@@ -1,67 +1,46 @@
 #!/bin/sh
-# The commands behind the encoder's rows. Run it in the checkout's root, with the corpora in $UF_DATA.
-# Name some of the steps below to run only those. Weights go to results/models/, which git ignores.
+# The commands behind the rows of `encoder` and of the packaged models.
+# Run it in the checkout's root, with the corpora in $UF_DATA. Name some of the steps below, or configs, to run only those.
 set -eu
 RESULTS=${RESULTS:-benchmarks/results}
-JOINT=results/models/joint
-SMALL="--encoder FacebookAI/roberta-base --set layers=9"
+SAVED=results/models # which git ignores
+OTHERS="meantime meantime_2017 commitmentbank megaveridicality rp"
+NEW="e3c_en e3c_es e3c_eu e3c_fr e3c_it meantime_nl umr_zh"
 
 run() {
-    for split in ${SPLITS:-validation test}; do
-        uf-bench run encoder "$@" --results "$RESULTS" --split "$split"
-    done
+    uf-bench run "$@" --results "$RESULTS"
 }
 
-# Validation only, and not for the board.
-try() {
-    uf-bench run encoder "$@" --results results/choices --split validation
+# Every fit also learns to find events, so the saved model is asked.
+detect() {
+    run encoder "$1" --task detection --encoder "$SAVED/$1" --epochs 0 --name encoder+task=detection
 }
 
-tune() {
-    run "$@" --encoder $JOINT --name encoder
-}
-
-# Trains on the first config alone, and tests on all that are named.
-across() {
-    try "$2" $SMALL --epochs "$1" --save "results/models/small-$2"
-    shift
-    run "$@" --train-on "$1" --encoder "results/models/small-$1" --epochs 0 --name "encoder-small+train-on=$1"
-}
-
-choose() {
-    try uw --epochs 1
-    try uw --epochs 1 --set layers=16 --set frozen=0.75
-    try uw --epochs 1 --encoder FacebookAI/roberta-base
-    try uw --epochs 1 --encoder FacebookAI/xlm-roberta-base
-    try uw --epochs 1 --encoder answerdotai/ModernBERT-base --set layers=22 --set frozen=0.5
-    try uw --epochs 1 $SMALL
-    try uw --epochs 1 $SMALL --set squared_below=0.1
-    for lr in 5e-5 1e-4 2e-4; do
-        try uw --epochs 1 --encoder FacebookAI/roberta-base --set layers=8 --lr $lr
-    done
-    try meantime_2017 --encoder $JOINT --epochs 3 --set squared_below=0
-}
-
-OTHERS="commitmentbank megaveridicality rp"
-LATER="detection detection-meantime unseen from-uw from-meantime_2017"
-for step in ${*:-joint uw meantime_2017 $OTHERS meantime $LATER}; do
+for step in ${*:-uw uds_ih2 $OTHERS $NEW meantime-detection base large multilingual}; do
     case $step in
-    choose) choose ;;
-    # MEANTIME is left out: its two configs split the same text differently, and both start from this model.
-    joint)
-        run uds_ih2 --train-on commitmentbank,megaveridicality,rp,uds_ih2,uw --epochs 1 --batch-size 16 \
-            --set frozen=0.67 --name encoder --save $JOINT
+    uw)
+        run encoder uw --seeds 0-2 --save $SAVED/uw
+        detect uw
         ;;
-    uw) tune uw --epochs 1 --lr 6e-5 --save results/models/uw ;;
-    meantime_2017) tune meantime_2017 --epochs 3 --seeds 0-2 ;;
-    commitmentbank) tune commitmentbank --epochs 2 ;;
-    rp | megaveridicality) tune "$step" --epochs 1 ;;
-    meantime) tune meantime --epochs 1 --lr 2e-4 --set frozen=0.84 ;;
-    detection) run uw uds_ih2 --task detection --encoder $JOINT --epochs 0 --name encoder+task=detection ;;
-    detection-meantime) run meantime --task detection --epochs 2 --name encoder+task=detection ;;
-    unseen) run meantime_2017 --train-on uw --encoder $JOINT --epochs 0 --name encoder-without-meantime ;;
-    from-uw) across 1 uw meantime meantime_2017 $OTHERS ;; # one of uds_ih2's test texts is in uw
-    from-meantime_2017) across 3 meantime_2017 uw uds_ih2 $OTHERS ;;
-    *) echo "no step is called $step" >&2 && exit 2 ;;
+    uds_ih2)
+        run encoder uds_ih2 --save $SAVED/uds_ih2
+        detect uds_ih2
+        ;;
+    meantime-detection)
+        run encoder meantime --task detection --encoder FacebookAI/roberta-large --epochs 2 --name encoder+task=detection
+        ;;
+    base)
+        run base uw uds_ih2 $OTHERS e3c_en
+        run base uw --task detection
+        ;;
+    large)
+        run large uw meantime meantime_2017 e3c_en
+        run large uw --task detection
+        ;;
+    multilingual)
+        run multilingual uw $NEW
+        run multilingual uw umr_zh --task detection
+        ;;
+    *) run encoder "$step" ;;
     esac
 done
