@@ -2,7 +2,7 @@
 
 python -m benchmarks.calibration [TRIALS]    (needs the real corpora in the store)
 
-A real test set, with a committed system's predictions, stands for the population. A trial draws a test set from it
+A real test set, with the 2017 authors' predictions, stands for the population. A trial draws a test set from it
 with replacement. With folds, the true value is the mean of the score over many such test sets.
 """
 
@@ -23,17 +23,14 @@ from unified_factuality.store.reading import Store
 from unified_factuality.tasks.task import predicted_score
 
 METRICS = ("mae", "pearson", "class_mae", "macro_f1", "micro_f1")
-TEST_SETS = [  # config, system, documents, folds
-    ("meantime_2017", "supervised", 61, 1),
-    ("meantime_2017", "stanovsky-2017", 61, 1),
-    ("meantime_2017", "stanovsky-2017", 20, 1),
-    ("uw", "supervised", 265, 1),
-    ("uw", "supervised", 30, 1),
-    ("meantime", "rule-based", 120, 10),
-    ("commitmentbank", "supervised", 250, 1),
-    ("commitmentbank", "supervised", 30, 1),
-    ("rp", "supervised", 1100, 1),
-    ("rp", "supervised", 600, 10),
+SYSTEM = "stanovsky-2017"  # its predictions never change
+TEST_SETS = [  # config, documents, folds
+    ("meantime_2017", 61, 1),
+    ("meantime_2017", 20, 1),
+    ("uw", 30, 1),
+    ("uw", 265, 1),
+    ("uw", 800, 1),
+    ("uw", 120, 10),
 ]
 # The standard deviations with which a seed moves all answers together, and each answer alone.
 SEED_EFFECTS = {"together": (0.1, 0.0), "each alone": (0.0, 0.3), "both": (0.03, 0.3)}
@@ -43,9 +40,9 @@ SEEDS_IN_ALL = 300
 random = np.random.default_rng(0)
 
 
-def committed(config: str, system: str) -> tuple[Evaluation, Answers]:
+def committed(config: str) -> tuple[Evaluation, Answers]:
     evaluation = evaluation_of(corpus_of(Store(), config), None, False, "test", None)
-    return evaluation, answers_in(Path(__file__).parent / "results" / config / system / "seed-0.jsonl", evaluation)
+    return evaluation, answers_in(Path(__file__).parent / "results" / config / SYSTEM / "seed-0.jsonl", evaluation)
 
 
 def drawn(population: Statistics, seeds: int, documents: np.ndarray, folds: int = 1) -> Statistics:
@@ -87,7 +84,7 @@ def false_positives(population: Statistics, seeds: tuple[int, int], trials: int)
 
 
 def seeded_systems() -> Iterator[tuple[str, Statistics]]:
-    evaluation, answers = committed("meantime_2017", "supervised")
+    evaluation, answers = committed("meantime_2017")
     scores = np.array([predicted_score(prediction) for prediction in answers.values()])
     for effect, (together, alone) in SEED_EFFECTS.items():
         moved = scores + random.normal(0, together, (SEEDS_IN_ALL, 1))
@@ -98,12 +95,10 @@ def seeded_systems() -> Iterator[tuple[str, Statistics]]:
 
 def main(trials: int) -> None:
     rows = []
-    for config, system, size, folds in TEST_SETS:
-        evaluation, answers = committed(config, system)
-        rows.append(
-            (config, system, size, folds, *coverage(statistics_of(evaluation, [answers]), 1, size, folds, trials))
-        )
-    print_table(("coverage", "system", "documents", "folds", *METRICS), rows)
+    for config, size, folds in TEST_SETS:
+        evaluation, answers = committed(config)
+        rows.append((config, size, folds, *coverage(statistics_of(evaluation, [answers]), 1, size, folds, trials)))
+    print_table(("coverage", "documents", "folds", *METRICS), rows)
     systems = dict(seeded_systems())
     print()
     print_table(
