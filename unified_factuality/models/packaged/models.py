@@ -7,7 +7,10 @@ from unified_factuality.models.mention.encoder.model import Encoder
 
 class Packaged(Encoder):
     learns = False
-    note = "Also trained on model-written contrast sentences. It is not fitted to the config that it is tested on."
+
+    @property
+    def note(self) -> str:
+        return "Also trained on model-written contrast sentences. It is not fitted to the config that it is tested on."
 
     @classmethod
     def defaults_for(cls, language: str) -> dict[str, Any]:

@@ -79,6 +79,13 @@ class Encoder:
     def defaults_for(cls, language: str) -> dict[str, Any]:
         return {"encoder": "large" if packaged.default_for(language) == "base" else "multilingual"}
 
+    @property
+    def note(self) -> str | None:
+        """For the leaderboard, whose list of training corpora cannot show this."""
+        if self.settings.encoder not in packaged.NAMES:
+            return None
+        return "It starts from a packaged model, which also learnt from model-written contrast sentences."
+
     def fit(self, train: Sequence[Document], validation: Sequence[Document], context: Context) -> None:
         for name in ("network", "_for_raw_text"):
             vars(self).pop(name, None)
