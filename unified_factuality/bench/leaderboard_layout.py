@@ -7,6 +7,7 @@ from typing import Literal
 
 from unified_factuality.bench.published import Published, published
 from unified_factuality.bench.ranking import Row, Table
+from unified_factuality.bench.resampling import SIGNIFICANCE
 from unified_factuality.bench.scoring import FLAWLESS, NO_INTERVAL, NOT_STATED
 from unified_factuality.schema.recipes import known_configs
 from unified_factuality.schema.records import FOLDS, Mention
@@ -23,8 +24,9 @@ _HOW_TO_READ = {
     "variation between training runs. None is shown where it would miss too often, as for a metric that rests on a "
     "rare class; the reason stands under the table.",
     "Ranks.": "Every pair of systems is tested on the first metric, at the 5% level. A rank ends only where all "
-    "systems above differ from all below, so two that cannot be told apart always share one (=). Within a shared rank, "
-    "the range gives the places that the tests leave open. p is that of the test against the first row, uncorrected.",
+    "systems above differ from all below, so two that cannot be told apart always share one (=), as may two that "
+    "can. Within a shared rank, the range gives the places that the tests leave open. p is that of the test against "
+    "the first row, uncorrected.",
     "Training.": "Wall time per seed, over all folds, on the submitter's hardware, with that of the saved models that "
     "a run began from. A > marks a row where theirs was not recorded.",
     "Shared text.": "A run leaves out training sentences that occur in the evaluated data. For a submitted row, we "
@@ -142,7 +144,7 @@ def _summary(tables: Sequence[Table], numbers: Mapping[str, int]) -> Grid:
     for table in tables:
         primary, best = TASKS[table.task].primary, table.rows[0]
         metric = _metric_column(primary)
-        tied = [row for row in table.rows[1:] if row.rank == 1]
+        tied = [row for row in table.rows[1:] if row.p_value is not None and row.p_value >= SIGNIFICANCE]
         baseline = next((row.scores.metrics[primary] for row in table.rows if row.name == _BASELINE), None)
         row = [
             Cell(table.config, aside=_task_title(table), link=_anchor(table)),
@@ -150,11 +152,11 @@ def _summary(tables: Sequence[Table], numbers: Mapping[str, int]) -> Grid:
             _metric(best, primary),
             Cell(metric.title, aside=f"{metric.better} is better"),
             Cell("" if baseline is None else figure(baseline), baseline),
-            Cell(f"{len(tied) + 1} of {len(table.rows)}", len(tied) + 1),
+            Cell(f"{len(tied)} of {len(table.rows) - 1}", len(tied)),
         ]
         rows.append(row)
     columns = [Column("corpus", names_rows=True), *map(Column, ("best system", "score", "metric"))]
-    columns += [Column(f"score of {_BASELINE}"), Column("systems in first rank")]
+    columns += [Column(f"score of {_BASELINE}"), Column("others not told apart from it")]
     introduction = (
         f"Scores of different corpora cannot be compared. {_BASELINE} always answers that the event happened."
     )
