@@ -1,10 +1,10 @@
 """The spaCy component `factuality`. spaCy imports this module for every pipeline, so it loads little until used."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
-from spacy.util import minibatch
 
 from unified_factuality.errors import UserError
 
@@ -37,7 +37,8 @@ class Factuality:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        remaining = iter(docs)
+        while batch := list(islice(remaining, batch_size)):
             events = [self._given(doc, self._events) for doc in batch] if self._events else None
             for doc, document in zip(batch, self._annotator([doc.text for doc in batch], events=events), strict=True):
                 spans = []
@@ -59,8 +60,8 @@ class Factuality:
         return [(span.start_char, span.end_char) for span in (doc.ents if key == "ents" else doc.spans[key])]
 
 
-def _key(span: Span) -> tuple[str, int, int]:
-    return "factuality", span.start_char, span.end_char
+def _key(span: Span) -> str:
+    return f"factuality:{span.start_char}-{span.end_char}"
 
 
 def _factuality_of(span: Span) -> float | None:

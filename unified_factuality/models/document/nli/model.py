@@ -175,7 +175,8 @@ def _votes(reading: Reading) -> list[dict[Label, float]]:
 
     A definite claim settles less if the guessing goes on after it.
     """
-    votes, later, settles = [], 0.0, 1.0
+    votes: list[dict[Label, float]] = []
+    later, settles = 0.0, 1.0
     for claim in reversed(reading.claims):
         weight = claim.support + claim.denial
         needed = 1.8 if claim.is_headline else 0.9  # to overrule it in full: a headline knows the whole story
@@ -258,15 +259,13 @@ def _label(reading: Reading, learnt: Learnt | None) -> Label:
 
 def _weights(reading: Reading, label: Label) -> tuple[Weight, ...]:
     """The sentences that speak for the verdict, or failing those all that speak of the event. The weights sum to 1."""
-    read = [
-        (claim, vote, max(vote, key=vote.__getitem__))
-        for claim, vote in zip(reading.claims, _votes(reading), strict=True)
-    ]
-    read = [(claim, vote[own], own) for claim, vote, own in read if vote[own] >= _SPEAKS_OF_IT / 2]
-    deciding = [each for each in read if each[2] == label]
+    speaking = []
+    for claim, vote in zip(reading.claims, _votes(reading), strict=True):
+        own = max(vote, key=vote.__getitem__)
+        if vote[own] >= _SPEAKS_OF_IT / 2:
+            speaking.append(Weight(claim.sentence, vote[own], claim.mention, own))
+    deciding = [weight for weight in speaking if weight.label == label]
     if not deciding and label != "Uu":
-        deciding = read
-    total = sum(weight for _, weight, _ in deciding)
-    return tuple(
-        Weight(claim.sentence, round(weight / total, 4), claim.mention, own) for claim, weight, own in deciding
-    )
+        deciding = speaking
+    total = sum(weight.weight for weight in deciding)
+    return tuple(msgspec.structs.replace(weight, weight=round(weight.weight / total, 4)) for weight in deciding)

@@ -49,6 +49,7 @@ _INTENTION = regex.compile(
     r"|close to \w+ing|nearing|prepar(?:es|ing) to|wants? to|looking to|threaten(?:s|ed)? to)\b",
     regex.IGNORECASE,
 )
+_FUTURE = regex.compile(r"\b(?:will|shall|going to)\b|['’]ll\b|将", regex.IGNORECASE)
 _MAYBE = regex.compile(
     r"\b(?:may(?! \d)|might|probably|(?:un)?likely|perhaps|possibly|doubt)|(?<!不)可能|或许|也许|未必", regex.IGNORECASE
 )
@@ -254,6 +255,8 @@ class _Reader:
         clause = _CLAUSE_START.split(text[: mention.spans[0].end])[-1] if mention else text
         cues = self._cues(self._beyond_the_event(clause))
 
+        if score >= 1 and not cues and _FUTURE.search(clause):
+            score = max(score, 2.6)  # the sentence-level scale doubts any future, but a document's label does not
         guess = _ramp(-abs(score), -2.7, -1.5) * (1.0 if has_trigger else 0.8)
         if _HEARSAY.search(clause):
             guess += 0.8
