@@ -92,11 +92,9 @@ def _delimited(
 
 
 def _workbook(columns: Sequence[str], rows: Iterable[list[Any]]) -> bytes:
-    try:
-        from openpyxl import Workbook
-        from openpyxl.cell import WriteOnlyCell
-    except ImportError as error:
-        raise UserError("writing a workbook needs openpyxl", hint='Run: pip install ".[bench]"') from error
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("events")
 

@@ -46,6 +46,7 @@ class Factuality:
                     offset, characters = document.sentences[mention.sentence].start, mention.spans[0]
                     start, end = offset + characters.start, offset + characters.end
                     span = doc.char_span(start, end, label=mention.label, alignment_mode="expand")
+                    assert span is not None, "an event has characters, so it touches a token"
                     doc.user_data[_key(span)] = mention.score
                     for token in span:
                         token._.factuality = mention.score
