@@ -11,6 +11,7 @@ from unified_factuality.errors import UserError
 from unified_factuality.models.document.nli.reading import Relation
 from unified_factuality.models.neural.hardware import predicting
 from unified_factuality.models.neural.loading import is_downloaded, quietly
+from unified_factuality.progress import say
 
 _MOST_TOKENS = 320
 _TOKENS_AT_ONCE = 2048
@@ -25,6 +26,8 @@ class Entailment:
         options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         try:
             options["local_files_only"] = is_downloaded(source, revision)
+            if revision and not options["local_files_only"]:
+                say(f"Downloading {name} from the Hugging Face Hub, this once.")
             with quietly():
                 self._tokenizer = AutoTokenizer.from_pretrained(source, **options)
                 self._network = AutoModelForSequenceClassification.from_pretrained(

@@ -217,7 +217,7 @@ def _by_rule(reading: Reading) -> Label:
     in_favour = total["CT+"] + 0.8 * total["PS+"] + standing * reading.passage.support
     if negative + passage_denial > in_favour + _SPEAKS_OF_IT / 2:
         return "PS-" if total["PS-"] > total["CT-"] else "CT-"
-    return "PS+" if total["PS+"] > total["CT+"] else "CT+"
+    return "PS+" if total["PS+"] > total["CT+"] + _SPEAKS_OF_IT / 2 else "CT+"
 
 
 def _features(reading: Reading) -> list[float]:

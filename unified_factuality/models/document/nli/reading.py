@@ -261,7 +261,7 @@ class _Reader:
         if _HEARSAY.search(clause):
             guess += 0.8
         elif "speculation" in cues:
-            guess += 0.6
+            guess += 0.7
         elif "speculation" in self._cues(self._beyond_the_event(text)):
             guess += 0.15
         if self._trigger and "speculation" in self._cues(f"{self._trigger.text} to"):
