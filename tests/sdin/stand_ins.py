@@ -9,7 +9,13 @@ from unified_factuality.schema.records import Span
 class Closings:
     def find_events(self, sentences):
         for sentence in sentences:
-            score = -2 if re.search("not|denied", sentence.text) else 1.5 if re.search("may|will", sentence.text) else 3
+            score = (
+                -2
+                if re.search("not|denied", sentence.text)
+                else 1.5
+                if re.search("may|will| to ", sentence.text)
+                else 3
+            )
             yield [(Span(*match.span()), score) for match in re.finditer(r"clos\w+", sentence.text)]
 
     def save(self, folder):

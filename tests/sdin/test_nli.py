@@ -19,6 +19,7 @@ EVENT = "The plant will close."
     ("text", "label", "deciding"),
     [
         ("It rained. The plant will close.", "CT+", [1]),
+        ("Plant to close in June", "CT+", [0]),
         ("The plant may close.", "PS+", [0]),
         ("The firm is considering closing the plant.", "PS+", [0]),
         ("The plant will not close.", "CT-", [0]),
@@ -43,8 +44,8 @@ def test_verdicts(asked, text, label, deciding):
 
 
 def test_a_long_document_costs_no_more(asked):
-    text = "The plant may close. The owner denied the report. It rained. " * 500
-    assert next(annotate(text, event=EVENT)).label == "CT-"
+    text = "".join(f"The plant may close, says paper {n}. It rained. " for n in range(500)) + "The plant closed."
+    assert next(annotate(text, event=EVENT)).label == "CT+"
     assert 0 < len(asked) <= 2 * (6 + 1 + 2)
 
 

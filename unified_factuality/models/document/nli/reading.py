@@ -50,6 +50,7 @@ _INTENTION = regex.compile(
     regex.IGNORECASE,
 )
 _FUTURE = regex.compile(r"\b(?:will|shall|going to)\b|['’]ll\b|将", regex.IGNORECASE)
+_HEADLINE_FUTURE = regex.compile(r"\w to (?:be )?\w+$")  # "Ford to cut jobs", up to its trigger
 _MAYBE = regex.compile(
     r"\b(?:may(?! \d)|might|probably|(?:un)?likely|perhaps|possibly|doubt)|(?<!不)可能|或许|也许|未必", regex.IGNORECASE
 )
@@ -148,7 +149,8 @@ class _Reader:
         self._trigger_stems = _stems(self._trigger.text) if self._trigger else set()
         self._coverage = [self._covered_by(_stems(text)) for text in self.texts]
         rouge = list(rouge_1(self.event, self.texts))
-        worded = [index for index, text in enumerate(self.texts) if any(map(str.isalnum, text))]
+        first_places = {text: index for index, text in reversed(list(enumerate(self.texts)))}  # pages repeat lines
+        worded = sorted(index for text, index in first_places.items() if any(map(str.isalnum, text)))
         self.nearest = sorted(heapq.nlargest(most, worded, key=lambda index: self._coverage[index] + rouge[index]))
         self._passage = sorted(heapq.nlargest(IN_PASSAGE, worded, key=rouge.__getitem__))
         self._replies = self._find_replies()
@@ -255,7 +257,9 @@ class _Reader:
         clause = _CLAUSE_START.split(text[: mention.spans[0].end])[-1] if mention else text
         cues = self._cues(self._beyond_the_event(clause))
 
-        if score >= 1 and not cues and _FUTURE.search(clause):
+        is_first = mention is not None and mention is mentions[0]
+        is_future = _FUTURE.search(clause) or (is_first and _HEADLINE_FUTURE.search(clause))
+        if score >= 1 and not cues and is_future:
             score = max(score, 2.6)  # the sentence-level scale doubts any future, but a document's label does not
         guess = _ramp(-abs(score), -2.7, -1.5) * (1.0 if has_trigger else 0.8)
         if _HEARSAY.search(clause):
