@@ -83,3 +83,9 @@ def test_a_faulty_prompt(content, message, tmp_path):
     (tmp_path / "p.txt").write_text(content)
     with pytest.raises(UserError, match=message):
         read_prompt(str(tmp_path / "p.txt"), TASKS["mention"])
+
+
+@pytest.mark.parametrize("line", ["Confidence: 0.9", "**Certainty:** 3", "My confidence score is 1", "Probability = 0"])
+def test_a_confidence_is_no_answer(line):
+    assert answer_in(f"The event did not happen.\n{line}") is None
+    assert answer_in(f"-3\n{line}") == -3

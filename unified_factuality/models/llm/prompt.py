@@ -17,7 +17,8 @@ _PLACEHOLDER = re.compile(r"\{\s*(\w+)\s*\}")
 # What a server might take for the end of a turn, such as <|im_end|>, </s> or [INST]; and line ends that JSON allows.
 _CONTROL = re.compile(r"<(?=[^\s\d])|\[(?=/?[A-Z_]+\])|[\x85\u2028\u2029]")
 _ANSWER = re.compile(
-    r"""(?:[a-z ]{0,30} (?: : | = | \bis\b:? ) \s*)?      # "Answer:", "The score is"
+    r"""(?! [a-z ]* (?: confiden|certainty|probab|likelihood|polarity ) [a-z ]* (?: : | = | \bis\b ) )  # another scale
+    (?:[a-z ]{0,30} (?: : | = | \bis\b:? ) \s*)?          # "Answer:", "The score is"
     (?P<value> [+-]?\d(?:\.\d+)? | (?:ct|ps)[+-] | uu )
     (?: \.? | \s* (?: \( | [:,]\s | \s-\s ) \s* [a-z].* )  # nothing more, or a gloss in words
     """,
