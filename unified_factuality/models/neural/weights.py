@@ -13,6 +13,7 @@ from safetensors.numpy import load_file
 
 from unified_factuality.errors import UserError
 from unified_factuality.models.neural.tokens import Tokeniser
+from unified_factuality.progress import say
 
 Array = NDArray[np.float32]
 
@@ -52,8 +53,10 @@ class Pinned:
 
 def download(pinned: Pinned) -> Weights:
     """Files that are here already are read without asking the Hub."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    if not isinstance(try_to_load_from_cache(pinned.name, HUB_FILES[-1], revision=pinned.revision), str):
+        say(f"Downloading {pinned.name} from the Hugging Face Hub, this once.")
     try:
         settings, tokenizer, model = (
             hf_hub_download(pinned.name, file, revision=pinned.revision) for file in HUB_FILES
