@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 
+import msgspec
 import openpyxl
 import pytest
 from hypothesis import given
@@ -307,3 +308,37 @@ def test_a_sentence_too_long_for_a_cell_is_not_exported_as_csv(tmp_path):
     with pytest.raises(uf.UserError, match="32,767 characters"):
         uf.export("mine", tmp_path / "out.csv", data=store)
     assert uf.export("mine", tmp_path / "out.jsonl", data=store).mentions == 1
+
+
+@pytest.mark.parametrize("column", ["Set", "subset", "fold"])
+def test_splits_in_a_column_of_another_name(own, column):
+    table = "text,trigger,score,{}\nIt fell.,fell,3,Train\nIt ran.,ran,3,test\n"
+    assert own(table.format(column)) == own(table.format("split"))
+    assert all(d.fold is not None for d in own(table.format(column), fields={"split": ""}).values())
+
+
+def test_a_set_that_is_no_split_is_an_attribute(own):
+    (document,) = own("text,trigger,score,set,lemma\nThey train.,train,3,news,train\n").values()
+    assert [(a.name, a.value) for a in document.mentions[0].attributes] == [("lemma", "train"), ("set", "news")]
+
+
+@pytest.mark.parametrize("column", ["doc_key", "doc_idx", "DocNum"])
+def test_more_names_for_the_document(own, column):
+    assert list(own(f"{column},text,trigger,score\nd,It fell.,fell,3\nd,It ran.,ran,3\n")) == ["d"]
+
+
+def test_a_count_is_not_averaged_as_a_rating(own):
+    table = "text,trigger,score_a,score_b,score_n\nIt fell.,fell,-2,-3,2\n"
+    with pytest.raises(uf.UserError, match="a column for each annotator"):
+        own(table)
+    (document,) = own(table, fields={"score": "score_a,score_b"}).values()
+    assert document.mentions[0].score == -2.5
+
+
+def test_documents_saved_in_other_ways_get_their_own_message(own, tmp_path):
+    (tmp_path / "array.json").write_bytes(msgspec.json.encode(list(own(CLEAN).values())))
+    with pytest.raises(uf.UserError, match="in one JSON array"):
+        uf.convert(tmp_path / "array.json", tmp_path / "store")
+    (tmp_path / "rows.parquet").write_bytes(b"PAR1")
+    with pytest.raises(uf.UserError, match="Parquet files are not converted"):
+        uf.convert(tmp_path / "rows.parquet", tmp_path / "store", name="mine")

@@ -80,6 +80,11 @@ def _foreign_format(file: File) -> UserError | None:
         cause = "this is a Label Studio export, which nests a task's spans and labels in one item"
         hint = "Give a table with a row for each span: text, start, end, label and annotator."
         return UserError(cause, file.path, hint=hint)
+    if head.lstrip().startswith(b"[") and documents.has_our_fields(head) and b'"sentences"' in head:
+        cause = "these are documents in our own schema, but in one JSON array"
+        return UserError(cause, file.path, hint="Save one on each line, as `Dataset.to_json` does by default.")
+    if head.startswith(b"PAR1") and file.suffix == ".parquet":
+        return UserError("Parquet files are not converted", file.path, hint="Save it as JSON Lines or CSV.")
     return None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
+from unified_factuality.schema.records import SPLIT_NAMES
 from unified_factuality.textfiles import field_name
 
 # Each field's usual names, best first, as patterns for a column's letters and digits.
@@ -15,12 +16,19 @@ _USUAL_NAMES = {
     "label": ("label",),
     "ratings": (),
     "annotator": ("annotator", "(annotator|rater|coder|worker)(id|name)?"),
-    "document": ("document", "doc(ument)?id", "doc(ument)?(name|no|number)?", "(article|story)(id|name)"),
+    "document": (
+        "document",
+        "doc(ument)?id",
+        "doc(ument)?(name|no|nr|num|number|key|idx|index)?",
+        "(article|story)(id|name)",
+    ),
     "split": ("split", "data(set)?split|partition"),
     "language": ("language", "lang"),
 }
 FIELDS = tuple(_USUAL_NAMES)
 _ONE_OF_SEVERAL_RATINGS = re.compile(r"(ann|annotator|rater|coder|judge|rating|score|label)([\W_]?\d+|[\W_][a-z])")
+_LETTERED_VALUE = re.compile(r"(rating|score|label)[\W_][a-z]")
+_MAY_HOLD_SPLITS = ("set", "subset", "dataset", "data_set", "fold", "phase", "portion", "part", "section", "train_test")
 _MENTIONS_FRAME = {"document_id", "sentence", "text", "native_label"}  # in `uf.mentions`, `text` is the trigger
 VALUE_FIELDS = ("score", "label", "ratings")
 
@@ -50,9 +58,23 @@ def columns_of(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, t
             columns[field] = (usual[0],)
     if not any(field in columns or chosen.get(field) for field in VALUE_FIELDS):
         ratings = tuple(name for name in free.values() if _ONE_OF_SEVERAL_RATINGS.fullmatch(name))
-        if len(ratings) > 1:
+        if len(ratings) > 1 and not _has_stray_letter(ratings):
             columns["ratings"] = ratings
     return columns
+
+
+def _has_stray_letter(ratings: Collection[str]) -> bool:
+    """Beside `score_a` and `score_b`, `score_n` is more likely a count than an annotator's."""
+    letters = {ord(name[-1]) for name in ratings if _LETTERED_VALUE.fullmatch(name)}
+    return bool(letters) and max(letters) - min(letters) >= len(letters)
+
+
+def split_column(cells: Mapping[str, object]) -> str | None:
+    """A column whose name does not settle that it holds the splits, but whose cell in this row does."""
+    for name in _MAY_HOLD_SPLITS:
+        if str(cells.get(name)).strip().lower() in SPLIT_NAMES:
+            return name
+    return None
 
 
 def _is_set_aside(field: str, chosen: Mapping[str, str]) -> bool:

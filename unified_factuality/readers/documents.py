@@ -20,7 +20,11 @@ SUFFIXES = (".jsonl",)
 
 def recognises(file: File) -> bool:
     head = file.head
-    return head.lstrip().startswith(b"{") and b'"native_id"' in head and bool(re.search(rb'"corpus"\s*:', head))
+    return head.lstrip().startswith(b"{") and has_our_fields(head)
+
+
+def has_our_fields(head: bytes) -> bool:
+    return b'"native_id"' in head and bool(re.search(rb'"corpus"\s*:', head))
 
 
 def decode(row: dict[str, Any], file: File, line: int) -> Document:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from unified_factuality.errors import UserError
-from unified_factuality.readers.columns import RENAMING_HINT, VALUE_FIELDS, columns_of, missing_fields
+from unified_factuality.readers.columns import RENAMING_HINT, VALUE_FIELDS, columns_of, missing_fields, split_column
 from unified_factuality.readers.drafts import Reading
 from unified_factuality.readers.files import SAMPLE_MARK, File
 from unified_factuality.readers.triggers import MISCOUNTED, trigger_span
@@ -76,6 +76,7 @@ class Source:
         self._raters = {name: spelled[name].strip() for name in ratings}
         known = {*self.columns.values(), *self._raters, *(_EXPORT_COLUMNS if self.is_export else ())}
         self._attributes = sorted(set(table.names) - known)
+        self._seeks_split = "split" not in columns and "split" not in chosen
 
     @property
     def is_export_without_classes(self) -> bool:
@@ -88,6 +89,8 @@ class Source:
 
     def rows(self) -> Iterator[Row]:
         for place, cells in self.table.rows():
+            if self._seeks_split:
+                self._seek_split(cells)
             try:
                 row = self._row(place, _unguarded(cells, self.columns) if self.is_export else cells)
             except UserError as error:
@@ -102,6 +105,12 @@ class Source:
             if row.score is None:
                 self.bare_labels.update(str(cells[name]) for name in self.label_columns if name in cells)
             yield row
+
+    def _seek_split(self, first_row: dict[str, Any]) -> None:
+        self._seeks_split = False
+        if name := split_column({name: first_row.get(name) for name in self._attributes}):
+            self.columns["split"] = name
+            self._attributes.remove(name)
 
     def _row(self, place: int, cells: dict[str, Any]) -> Row:
         fields = {field: cells[name] for field, name in self.columns.items() if name in cells} | self._constants
