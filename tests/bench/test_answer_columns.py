@@ -182,3 +182,12 @@ def test_the_flat_view(saved, gold, here):
     assert scored(added, fields={"score": "mine"}) == scored(overwritten.remove_columns("label")) == expected
     with pytest.raises(uf.UserError, match="no score, label or spans"):
         uf.score("uw", uf.load_dataset("unified_factuality", "uw", split="test", view="tokens"))
+
+
+def test_gold_that_was_rounded_to_one_decimal_is_gold(here):
+    rows = [f"It rained {day} times.,rained,{score},test\n" for day, score in enumerate((2.25, -1.33, 0.67))]
+    (here / "thirds.csv").write_text("text,trigger,score,split\n" + "".join(rows))
+    store = uf.convert("thirds.csv", "own", name="thirds").store
+    rounded = uf.mentions(uf.Store(store).documents("thirds")).assign(roberta=0.0).round(1)
+    with pytest.raises(uf.UserError, match=r"gold in score and label; the other columns are .*roberta"):
+        uf.score("thirds", rounded, data=store)

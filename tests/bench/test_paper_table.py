@@ -88,3 +88,17 @@ def test_latex_compiles_and_names_stay_text(uf, results, here):
         subprocess.run(command, check=True, capture_output=True)
     text = (here / "paper.txt").read_text("utf-8")
     assert all(words in text for words in ("[=my", "50% & $x$ #1 {a}", "<b>|c,d--e", "Kenton Lee"))
+
+
+def test_a_file_is_not_written_under_another_formats_suffix(results, here):
+    with pytest.raises(uf.UserError, match=r"not as \.xlsx"):
+        uf.table("uw", output="table.xlsx")
+    assert not (here / "table.xlsx").exists()
+
+
+def test_the_interval_of_a_gap_in_f1_stays_within_one(here, gold, write):
+    for name, shifts in {"steady": (0, 0.1), "wild": (0, -6)}.items():
+        (here / name).mkdir()
+        for seed, shift in enumerate(shifts):
+            write(f"{name}/{seed}.csv", dict.fromkeys(gold, 2.5 + shift))
+    assert uf.compare("steady", "wild", "uw").metrics["micro_f1"].interval == (-1, 1)

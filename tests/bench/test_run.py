@@ -254,3 +254,11 @@ def test_a_suite_shows_the_published_table(uf, here):
     assert ("majority+sample=3" in everything.stdout, "lacks dlef_zh" in everything.stderr) == (True, True)
     assert "no config 'dlef_zh'" in uf("bench", "suite", "s.toml", "dlef_zh").stderr
     assert "setting epochs" in uf("bench", "suite", "s.toml", "dlef_en", "--epochs", "1").stderr
+
+
+def test_a_missing_split_is_named_with_those_that_there_are(here):
+    (here / "two.csv").write_text("text,trigger,score,split\nIt fell.,fell,3,train\nIt may rise.,rise,1,dev\n")
+    store = uf.convert("two.csv", "own", name="two").store
+    with pytest.raises(uf.UserError, match="two has no test split\nChoose with --split from train, validation"):
+        uf.run("all-factual", "two", data=store)
+    assert uf.run("all-factual", "two", split="validation", data=store)[0].scores.metrics["mae"] == 2

@@ -79,6 +79,7 @@ def test_an_unreadable_reply_is_asked_once_more_and_then_counts_as_the_median(se
     done = run(server)
     scores = [json.loads(line)["score"] for line in (done.folder / "seed-0.jsonl").read_text().splitlines()]
     assert (scores, done.seeds[0].unreadable, len(server.requests)) == ([2, 2, 1, 1], 2, 7)
+    assert "On own, 2 of the 4 answers of llm+model=m could not be read" in uf.table("own").text
 
 
 def test_requests_run_side_by_side(server):

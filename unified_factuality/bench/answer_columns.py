@@ -92,13 +92,20 @@ def _could_be_an_answer(cell: object) -> bool:
 def _is_gold(cells: Cells, gold: Gold) -> bool:
     """Whether a column holds the gold in one form throughout: as scores, as classes or as a `ClassLabel`'s numbers."""
     pairs = [(cell, gold[item]) for item, cell in cells.items() if item in gold]
-    forms = (_is_score, _is_class, _is_class_number)
+    forms = (_is_score, _is_score_to_one_decimal, _is_class, _is_class_number)
     return bool(pairs) and any(all(is_form(cell, item) for cell, item in pairs) for is_form in forms)
 
 
 def _is_score(cell: object, item: Item) -> bool:
     number = textfiles.number(cell)
     return number is not None and item.score is not None and abs(number - item.score) <= _ROUNDING
+
+
+def _is_score_to_one_decimal(cell: object, item: Item) -> bool:
+    number = textfiles.number(cell)
+    if number is None or item.score is None:
+        return False
+    return abs(number - round(number, 1)) <= _ROUNDING and abs(number - item.score) <= 10 * _ROUNDING
 
 
 def _is_class(cell: object, item: Item) -> bool:

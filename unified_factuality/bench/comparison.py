@@ -139,7 +139,8 @@ def _files(system: Path, results: Path, split: str) -> list[Path]:
     if system.is_dir():
         return list(seed_files(system, split).values())
     if not system.exists():
-        raise UserError("no such prediction file or result", system, hint="A result's name needs its config.")
+        hint = f"Results were looked for in {results}; a result's name needs its config."
+        raise UserError("no such prediction file or result", system, hint=hint)
     predictions = system.with_suffix(".jsonl")
     return [predictions if system.suffix == ".json" and is_filed(predictions) else system]
 

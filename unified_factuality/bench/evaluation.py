@@ -163,5 +163,8 @@ def evaluation_of(
         raise UserError(f"{corpus.name} has an official split, and no folds")
     evaluation = Evaluation(corpus, chosen.name, end_to_end, named, rounds, pilot)
     if not evaluation.documents:
+        if not corpus.has_folds and named not in corpus.stored.shards:
+            hint = f"Choose with --split from {', '.join(corpus.stored.shards)}."
+            raise UserError(f"{corpus.name} has no {named} split", hint=hint)
         raise UserError(f"the {named} data of {corpus.name} has no {chosen.gold} to score")
     return evaluation

@@ -76,6 +76,7 @@ def table(
     remarks = [f"{corpus.name}: {corpus.stored.caveat}." for corpus in corpora if corpus.stored.caveat]
     if averaged := [each.evaluation.corpus.name for each in chosen if len(each.evaluation.rounds) > 1]:
         remarks.append(f"Scores on {', '.join(averaged)} are means over folds.")
+    remarks += [remark for each in chosen for remark in _unreadable(each, rows)]
     keys = {config: list(entries) for config, entries in citations.items()}
     text = render(Layout(columns, figures, split_named(split), remarks, keys, bibtex))
     return PaperTable(text, bibtex, figures, [] if output is None else _written(Path(output), text, bibtex, force))
@@ -92,7 +93,10 @@ def holm(p_values: Mapping[str, float]) -> dict[str, float]:
 
 def _format(named: str | None, output: PathLike | None) -> str:
     if named is None:
-        return SUFFIXES.get(Path(output or "").suffix.lower(), "markdown")
+        suffix = Path(output or "").suffix.lower()
+        if suffix not in (*SUFFIXES, "", ".txt", ".bib"):
+            raise UserError(f"a table is written as {', '.join(SUFFIXES)}, not as {suffix}", output)
+        return SUFFIXES.get(suffix, "markdown")
     if (found := SUFFIXES.get(f".{named.lower()}", named.lower())) not in FORMATS:
         raise UserError(f"unknown format {named!r}; expected {', '.join(FORMATS)}")
     return found
@@ -125,6 +129,19 @@ def _measured(systems: Systems, names: Collection[str], metrics: Sequence[str]) 
     wanted = [metric for name in metrics for metric in available if _is_called(metric, name)]
     for metric in dict.fromkeys(wanted if metrics else available[:2]):
         yield from _column(systems.evaluation, statistics, metric)
+
+
+def _unreadable(systems: Systems, names: Sequence[str]) -> Iterator[str]:
+    """A score that is partly the fallback's must not pass for the language model's own."""
+    config = systems.evaluation.corpus.name
+    for name in names:
+        seeds = systems.results.get(name, {}).values()
+        if count := sum(result.unreadable or 0 for result in seeds):
+            answers = sum(result.items for result in seeds)
+            yield (
+                f"On {config}, {count:,} of the {answers:,} answers of {name} could not be read,"
+                " and count as the training data's usual one."
+            )
 
 
 def _column(evaluation: Evaluation, statistics: Mapping[str, Statistics], metric: str) -> Iterator[Figure]:

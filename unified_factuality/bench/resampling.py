@@ -86,7 +86,8 @@ class Statistics:
                 deviations = _widened(defined - value, reduce(sub, [side._influences[name] for side in sides]))
                 deviations += _seed_deviations([side.by_seed[name] for side in sides])[: len(defined)]
                 ends = np.quantile(value + deviations, [SIGNIFICANCE / 2, 1 - SIGNIFICANCE / 2])
-                low, high = ends.clip(*_range(name)) if minus is None else ends
+                least, most = _range(name)
+                low, high = ends.clip(least, most) if minus is None else ends.clip(least - most, most - least)
                 intervals[name] = (float(low), float(high))
         return intervals, reasons
 

@@ -15,6 +15,7 @@ from unified_factuality.schema.records import Split
 from unified_factuality.schema.results import FORMAT_VERSION, Result, Setup
 
 DEFAULT = Path("results")
+_DIFFERENCES = {"stamps": "other data", "model": "another model", "task": "another task"}
 OTHER_FOLDS = "other folds"
 OTHER_CODE = "other code or files"
 
@@ -51,7 +52,7 @@ def conflict(folder: Path, setup: Setup, scored: Evaluation | Result) -> str | N
         theirs, ours = result.setup.without_code(), setup.without_code()
         for field in Setup.__struct_fields__:
             if getattr(theirs, field) != getattr(ours, field):
-                return "other data" if field == "stamps" else f"other {field.replace('_', ' ')}"
+                return _DIFFERENCES.get(field, f"other {field.replace('_', ' ')}")
         if result.pilot != scored.pilot:
             return "another --sample"
     if any(r.split == scored.split and not set(r.folds or ()) <= set(scored.folds or ()) for r in results):
