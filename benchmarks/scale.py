@@ -2,9 +2,9 @@
 
     python -m benchmarks.scale SMALL_CORPUS [WORD...]
 
-`annotate` is timed by encoder_speed.py. SMALL_CORPUS is the folder of the smallest real corpus, meantime_2017. The generated
-inputs hold 10 and 100 times the words and mentions of MEANTIME, in several shapes. WORDs keep only the shapes or
-commands that contain them.
+SMALL_CORPUS is the folder of the smallest real corpus, meantime_2017. The generated inputs hold 10 and 100 times the
+words and mentions of MEANTIME, in several shapes. WORDs keep only the shapes or commands that contain them.
+encoder_speed.py times `annotate`.
 """
 
 import sys
