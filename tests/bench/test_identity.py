@@ -176,3 +176,13 @@ def test_every_data_file_of_our_models_is_in_some_stamp(monkeypatch):
     used = [file for file in files if "packaged" not in file.parts]  # those count as the folder that a setting names
     assert len(used) > 3
     assert [file for file in used if digested.isdisjoint([file, *file.parents])] == []
+
+
+@pytest.mark.parametrize(
+    "named", ["notes.txt, lists/more/a.txt", '{"words": "lists/more/a.txt"}', "lists/*/*.txt", Path("lists")]
+)
+def test_files_that_a_setting_names_in_other_ways(named, project):
+    edit(project / "mine.py", "Path(self.folder)", 'Path("lists")')
+    assert answers(run(settings={"folder": named}).folder) == {0}
+    edit(project / "lists/more/a.txt", "0.0", "1.0")
+    assert answers(run(settings={"folder": named}).folder) == {1}

@@ -66,3 +66,14 @@ def test_a_missing_score_beside_a_class_is_counted(here, gold):
     rows = [{"id": item, "score": 0.9, "label": "PS+"} for item in gold]
     rows[0]["score"] = None
     assert f"1 of {len(gold)} answers have no score" in uf.score("uw", rows).notes[-1]
+
+
+def test_another_splits_files_are_no_seeds(here):
+    ids = [m.id for document in uf.Store().documents("dlef_en") for m in document.mentions]
+    (here / "seeds").mkdir()
+    for name, score in {"dev_1": 3, "test_1": -3, "test_2": -3}.items():
+        (here / f"seeds/{name}.csv").write_text("id,score\n" + "".join(f"{item},{score}\n" for item in ids))
+    for split, score in {"test": -3, "validation": 3}.items():
+        options = {"task": "mention", "split": split, "folds": range(10)}
+        alone = uf.score("dlef_en", dict.fromkeys(ids, score), **options)
+        assert uf.score("dlef_en", "seeds", **options).metrics["mae"] == pytest.approx(alone.metrics["mae"])

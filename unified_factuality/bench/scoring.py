@@ -17,6 +17,7 @@ from unified_factuality.bench.prediction_files import Source, matched, place_of,
 from unified_factuality.bench.resampling import Answers, Statistics, statistics_of
 from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike
+from unified_factuality.readers.files import split_in
 from unified_factuality.schema.recipes import known_configs
 from unified_factuality.schema.records import split_named
 from unified_factuality.schema.results import Group, Result, Scores, Setup
@@ -109,6 +110,11 @@ def seed_files(folder: Path, split: str) -> dict[int, Path]:
             raise UserError(f"the folder has no result on {split}", folder, hint="--split names another.")
         return filed
     files = [path for path in entries if path.is_file() and path.suffix.lower() in _SUFFIXES]
+    if len({split_in(path.stem) for path in files}) > 1:  # with folds, validation and test files answer the same ids
+        named = [path for path in files if split_in(path.stem) == split_named(split)]
+        files = named or [path for path in files if split_in(path.stem) is None]
+        if not files:
+            raise UserError(f"the files' names are those of other splits than {split}", folder)
     if not files:
         raise UserError(f"the folder has no prediction file ({', '.join(_SUFFIXES)})", folder)
     if others := [path.name for path in entries if path not in files]:

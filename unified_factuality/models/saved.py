@@ -1,5 +1,6 @@
 """A saved model: the model's own files, and a record of what it is and what it has seen."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -56,7 +57,10 @@ def paths_in(model: str, settings: Mapping[str, Any]) -> dict[str, list[Path]]:
     """The files and folders that each setting names. Our models may also name a packaged model."""
     paths: dict[str, list[Path]] = {}
     for key, value in settings.items():
-        for text in _strings_in(value):
+        texts = list(_strings_in(value))
+        if model not in MODELS:
+            texts += [name for text in texts for name in _names_within(text)]
+        for text in dict.fromkeys(texts):
             is_packaged = model in MODELS and key in _SETTINGS_FOR_MODELS and text in packaged.NAMES
             path = str(packaged.folder_of(text)) if is_packaged else os.path.expanduser(text)  # noqa: PTH111
             # "." and "/" are more often separators. Unlike pathlib, os.path accepts any text.
@@ -71,6 +75,14 @@ def _strings_in(value: object) -> Iterator[str]:
     elif isinstance(value, list | dict):
         for part in value.values() if isinstance(value, dict) else value:
             yield from _strings_in(part)
+
+
+def _names_within(text: str) -> Iterator[str]:
+    """`--set` gives only text, so a user's model takes several files as `a.txt,b.txt`, as JSON or as `lists/*.txt`."""
+    for part in map(str.strip, re.split(r"""[,;"']""", text)):
+        yield part
+        if "*" in part and re.search(r"[./]", part) and re.search(r"\w", part):
+            yield from sorted(glob.glob(os.path.expanduser(part), recursive=True))  # noqa: PTH111, PTH207
 
 
 def ancestors(model: str, settings: Mapping[str, Any]) -> list[Saved]:
