@@ -45,7 +45,8 @@ def test_a_recipe_with_no_such_language(tmp_path):
 def round_trip(store, config, folder):
     """Of the last document only: every line must say it."""
     stored = uf.Store(store).info(config)
-    (folder / "out.jsonl").write_bytes(jsonl_bytes(uf.Store(store).documents(config)[-1:], origin_of(config, stored)))
+    origin = origin_of(config, stored.recipe.licence, stored.sample)
+    (folder / "out.jsonl").write_bytes(jsonl_bytes(uf.Store(store).documents(config)[-1:], origin))
     return uf.convert(folder / "out.jsonl", folder / "again").configs[config]
 
 

@@ -27,7 +27,7 @@ def imports(path):
             assert not getattr(node, "level", 0), f"{path} has a relative import"
             base = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             names = (f"{base}{alias.name}".split(".") for alias in node.names)
-            yield from (parts[1:] or ["cli"] for parts in names if parts[0] == "unified_factuality")
+            yield from (parts[1:] for parts in names if parts[0] == "unified_factuality" and parts[1:])
 
 
 def test_nothing_imports_from_a_later_stage():

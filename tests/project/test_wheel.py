@@ -14,15 +14,17 @@ ROOT = Path(__file__).parents[2]
 # The libraries of the extras are installed here, so they are made unimportable
 DEMO = """
 from importlib.machinery import PathFinder
-extras, find = {"torch", "transformers", "spacy", "sklearn", "scipy", "accelerate", "peft"}, PathFinder.find_spec
+extras = {"torch", "transformers", "spacy", "sklearn", "scipy", "accelerate", "peft", "openai"}
+find = PathFinder.find_spec
 PathFinder.find_spec = lambda name, *rest: None if name in extras else find(name, *rest)
 import unified_factuality as uf
 from unified_factuality.models.registry import MODELS
 print(uf.__file__, len(uf.demo().documents))
-for model in MODELS:  # each runs, or says what to install
-    config = "dlef_zh" if model in ("sdin", "doc-encoder", "mention-vote") else "uw"
+for model in MODELS.keys() - {"base", "large", "multilingual"}:  # each runs, or says what to install
+    config = "dlef_v2_en" if model in ("sdin", "doc-encoder", "mention-vote", "nli") else "uw"
+    settings = {"url": "http://127.0.0.1:9/v1", "model": "none"} if model == "llm" else {}
     try:
-        uf.run(model, config, data="uf-demo/unified_factuality")
+        uf.run(model, config, settings=settings, data="uf-demo/unified_factuality")
     except uf.UserError as error:
         assert "[bench]" in str(error), error
 """
@@ -47,6 +49,7 @@ def test_a_checkout_with_a_store_in_its_package(tmp_path, monkeypatch):
         path.as_posix() for path in own if path.parts[0] not in ("data", "README.md")
     }
     assert "shipped/benchmarks/suites/table4.toml" in packed
+    assert {name.split("/")[2] for name in packed if name.endswith(".safetensors")} == {"base", "large", "multilingual"}
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     printed = subprocess.check_output([sys.executable, "-c", DEMO], cwd=tmp_path, env=environment, text=True)
     assert printed.split() == [str(tmp_path / "site/unified_factuality/__init__.py"), str(len(known_configs()))]

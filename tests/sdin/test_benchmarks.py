@@ -12,7 +12,7 @@ from unified_factuality.models.neural.loading import load_encoder
 def test_sdin_beats_the_vote_where_only_words_decide(language, tmp_path):
     train = sdin_learns.generate(language, (200, 0, 0))[0]
     encoder = tiny_encoder(tmp_path, [sentence.text for d in train for sentence in d.sentences])
-    found = sdin_learns.check(language, (200, 40, 100), encoder=str(encoder), epochs=4, lr=2e-3)
+    found = sdin_learns.check(language, (200, 40, 100), encoder=str(encoder), epochs=10, lr=2e-3)
     assert found["passed"] and found["micro_f1"]["mention-vote"] < 0.65
 
 

@@ -108,7 +108,13 @@ class Fit:
 def execute(fit: Fit) -> None:
     """Does what is not yet done. Safe to call twice, at once or after a kill."""
     fit.folder.mkdir(parents=True, exist_ok=True)
-    with _ONE_AT_A_TIME, FileLock(fit.folder.with_suffix(".lock")), registry.importing_from_here(), _own_random_state():
+    with (
+        _ONE_AT_A_TIME,
+        FileLock(fit.folder.with_suffix(".lock")),
+        registry.importing_from_here(),
+        registry.naming_the_extra(fit.setup.model),
+        _own_random_state(),
+    ):
         if fit.is_done:
             return
         _refuse_changes(fit)

@@ -58,15 +58,26 @@ def module_of(name: str) -> str:
     return _address(name).partition(":")[0]
 
 
+@contextmanager
+def naming_the_extra(name: str) -> Iterator[None]:
+    """Says what to install if one of our models lacks a library. Some import theirs only to train."""
+    try:
+        yield
+    except ImportError as error:
+        if name not in MODELS:
+            raise
+        hint = 'In the checkout, run: pip install ".[bench]"'
+        raise UserError(f"cannot run the model {name}: {error}", hint=hint) from error
+
+
 def model_class(name: str) -> type[Model]:
     """One of ours by its name, or a user's as `module:Class`."""
     module, _, attribute = _address(name).partition(":")
     try:
-        with importing_from_here():
+        with importing_from_here(), naming_the_extra(name):
             found: type[Model] = getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError) as error:
-        hint = 'In the checkout, run: pip install ".[bench]"' if name in MODELS else None
-        raise UserError(f"cannot load the model {name}: {error}", hint=hint) from error
+        raise UserError(f"cannot load the model {name}: {error}") from error
     return found
 
 

@@ -105,7 +105,7 @@ class _Writer:
             return table.csv_pieces(rows, self.terms, self.stored.sample)
         if self.format == "conll":
             return (conll.conll_text(document).encode() for _, document in rows)
-        origin = origin_of(self.config, self.stored)
+        origin = origin_of(self.config, self.stored.recipe.licence, self.stored.sample)
         return (jsonl_bytes([document], origin) for _, document in rows)
 
     def folder(self, folder: Path, splits: Sequence[Split]) -> Iterator[tuple[Path, Iterable[bytes]]]:

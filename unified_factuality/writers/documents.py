@@ -6,13 +6,12 @@ import msgspec
 
 from unified_factuality.schema.recipes import ExportedDocument, Licence, Origin, known_configs
 from unified_factuality.schema.records import Document
-from unified_factuality.store.manifest import Stored
 
 
-def origin_of(config: str, stored: Stored) -> Origin | None:
+def origin_of(config: str, licence: Licence, sample: bool) -> Origin | None:
     """What a reader could not tell from the name of the config. None for most real corpora."""
-    is_ours = config in known_configs() and known_configs()[config].licence.terms == stored.recipe.licence.terms
-    origin = Origin(Licence() if is_ours else stored.recipe.licence, stored.sample)
+    is_ours = config in known_configs() and known_configs()[config].licence.terms == licence.terms
+    origin = Origin(Licence() if is_ours else licence, sample)
     return None if origin == Origin() else origin
 
 
