@@ -108,3 +108,8 @@ def test_a_file_of_another_kind_is_one_fault(tmp_path, content):
     (tmp_path / "a.csv").write_text(content)
     [fault] = validate(tmp_path / "a.csv").faults
     assert "not JSON Lines" in fault.cause
+
+
+def test_classes_may_be_numbers_as_datasets_writes_them(rows, jsonl):
+    rows[0]["mentions"][0] |= {"score": 3, "label": 0}
+    assert validate(jsonl("a", rows)).faults == []

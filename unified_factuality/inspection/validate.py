@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -17,6 +18,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike, shipped
 from unified_factuality.schema import checks
+from unified_factuality.schema.arrow import name_classes
 from unified_factuality.schema.recipes import ExportedDocument
 from unified_factuality.store import manifest
 from unified_factuality.store.card import files_named_by
@@ -130,6 +132,8 @@ def _check_file(path: Path, found: Validation) -> None:
 
 
 def _document_faults(record: Any) -> list[tuple[str | None, str]]:
+    with suppress(AttributeError, LookupError, TypeError):  # the checks below say what is wrong with it
+        name_classes(record)  # `Dataset.to_json` writes their numbers, and `uf-convert` reads them
     try:
         # The schema is made from this type, which takes a hundredth of jsonschema's time but stops at the first fault.
         document = msgspec.convert(record, ExportedDocument)
