@@ -66,14 +66,14 @@ def view(
     if predictions is not None:
         file = Path(predictions).expanduser()
         everything = store.documents(config)
-        in_order = splits.get("test") or list(splits.values())[-1]  # a CoNLL file has no ids, and follows these
-        gold = in_order if conll.recognises(File(file, file)) else everything
+        # A CoNLL file has no ids, and follows the last split.
+        gold = list(store.stream(config, splits[-1])) if conll.recognises(File(file, file)) else everything
         task, answers = _answers(read_predictions(file, gold, fields), everything, file)
         notes.append(f"Predictions from {file.name} ({task.name} task), the largest errors first.")
     documents = [
         page_document(document, name, task, answers)
-        for name, found in splits.items()
-        for document in found
+        for name in splits
+        for document in store.stream(config, name)
         if predictions is None or any(item in answers for item in task.ids(document))
     ]
     if not documents:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from unified_factuality.errors import UserError
 from unified_factuality.paths import PathLike
-from unified_factuality.schema.records import Document, Split, split_named
+from unified_factuality.schema.records import Document, Split
 from unified_factuality.sharing.licences import terms_of
-from unified_factuality.store.reading import Folder, Store
+from unified_factuality.store.reading import Folder, Store, chosen_splits
 from unified_factuality.writers import brat, conll, table
 from unified_factuality.writers.documents import jsonl_bytes, origin_of
 
@@ -60,7 +60,7 @@ def export(
     if not one_file and path.exists() and not path.is_dir():
         raise UserError(f"this is a file, and {format} would go into a folder of that name", path)
 
-    splits = [split_named(split)] if split else list(store.info(config).shards)
+    splits = chosen_splits(store, config, split)
     writer = _Writer(store, config, format)
     files = _write([(path, writer.file(splits))] if one_file else writer.folder(path, splits), path, force)
     notes = list(writer.notes())

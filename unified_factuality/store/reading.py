@@ -122,8 +122,6 @@ def chosen_configs(store: Store, names: str | Iterable[str] = ()) -> list[str]:
     return configs or list(store.configs)
 
 
-def chosen_splits(store: Store, config: str, split: str | None = None) -> dict[Split, list[Document]]:
-    if split is None:
-        return store.splits(config)
-    name = split_named(split)
-    return {name: list(store.stream(config, name))}
+def chosen_splits(store: Store, config: str, split: str | None = None) -> list[Split]:
+    """The split that a user named, else all."""
+    return [split_named(split)] if split else list(store.info(config).shards)
