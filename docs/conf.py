@@ -5,7 +5,13 @@ from importlib import metadata
 project = "unified_factuality"
 release = metadata.version(project)
 root_doc = "docs/index"
-include_patterns = ["docs/*.md", "converters/*/README.md", "CHANGELOG.md"]
+include_patterns = [
+    "docs/*.md",
+    "CHANGELOG.md",
+    "converters/*/README.md",
+    "unified_factuality/models/packaged/*/README.md",
+    "benchmarks/contrasts/README.md",
+]
 exclude_patterns = [".*", "site"]
 extensions = ["myst_parser"]
 myst_heading_anchors = 3
