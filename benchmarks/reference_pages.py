@@ -68,7 +68,7 @@ def _function_section(name: str) -> Iterator[str]:
 
 
 def pages() -> dict[Path, str]:
-    functions = [part for name in sorted(uf.__all__, key=str.lower) for part in _function_section(name)]
+    functions = [part for name in sorted(dir(uf), key=str.lower) for part in _function_section(name)]
     return {
         DOCS / "commands.md": "\n".join([_COMMANDS, *_command_sections(typer.main.get_command(app), "uf")]),
         DOCS / "functions.md": "\n".join([_FUNCTIONS, *functions]),
