@@ -11,6 +11,7 @@ from unified_factuality.models.document.doc_encoder import DocEncoder
 from unified_factuality.models.document.sdin.model import Sdin
 from unified_factuality.models.document.sdin.network import ABLATIONS
 from unified_factuality.models.document.training import default_encoder
+from unified_factuality.models.neural.loading import load_encoder
 from unified_factuality.models.protocol import Context
 
 THREE = ["CT+", "PS+", "CT-"]
@@ -61,8 +62,7 @@ def test_the_model_and_each_ablation_learn(fit, without, tmp_path):
 def test_frozen_layers_keep_their_weights_and_the_rest_learns(fit, encoder, tmp_path):
     test = corpus(100, 2, worst)
     model = fit(corpus(160, 0, worst), corpus(30, 1, worst), frozen=0.5)
-    before = load_file(Path(encoder) / "model.safetensors")
-    after = load_file(saved(model, tmp_path / "saved") / "encoder" / "model.safetensors")
+    before, after = (load_encoder(folder).state_dict() for folder in (encoder, saved(model, tmp_path / "saved")))
     changed = [name for name in after if not torch.equal(before[name], after[name])]
     assert changed and all(".layer.1." in name for name in changed)
     assert accuracy(model, test) > 0.85

@@ -118,6 +118,6 @@ def _is_refusal(error: BaseException) -> bool:
 
 def _asked_pause(headers: Mapping[str, str], status: int | None) -> int | None:
     if status == 429 and (limit := parse_ratelimit_headers(headers)):
-        return limit.reset_in_seconds + 1  # the header's seconds are rounded
+        return int(limit.reset_in_seconds) + 1  # the header's seconds are rounded
     asked = headers.get("Retry-After", "")
     return int(asked) if asked.isdecimal() else None
