@@ -9,6 +9,7 @@ from unified_factuality import annotate
 from unified_factuality.errors import UserError
 from unified_factuality.models.document.nli import model as nli
 from unified_factuality.models.document.nli.entailment import Entailment
+from unified_factuality.models.document.nli.reading import Relation
 from unified_factuality.models.protocol import Context
 from unified_factuality.schema.checks import faults
 
@@ -103,3 +104,16 @@ def test_a_models_classes_are_read_by_their_names(tmp_path):
         Entailment(classifier(tmp_path / "c", ["negative", "positive"]))
     with pytest.raises(UserError, match="cannot load the entailment model"):
         Entailment(str(tmp_path / "missing"))
+
+
+@pytest.mark.parametrize(("together", "label"), [(0.99, "CT+"), (0.1, "PS+")])
+def test_a_confirmation_that_takes_its_names_from_the_guess(asked, monkeypatch, together, label):
+    """Neither sentence entails the event alone. Together they do, unless the second is about someone else."""
+    texts = ["The Norwick steel plant may close.", "On Friday it closed."]
+
+    def entails(pairs):
+        shares = [together if premise == " ".join(texts) else 0.05 for premise, _ in pairs]
+        return [Relation(share, 1 - share, 0.0) for share in shares]
+
+    monkeypatch.setattr(nli, "_entailment", lambda *_: entails)
+    assert next(annotate(" ".join(texts), event="The Norwick steel plant will close.")).label == label

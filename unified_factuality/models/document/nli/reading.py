@@ -25,6 +25,7 @@ _FUNCTION_WORD = regex.compile(
     "|have|had|do|does|did|will|would|not|no|[的了在将是已被]"
 )
 _SUFFIX = regex.compile(r"(?<=\w{3})(?:ie[sd]|ing|e[sd]|[sey])$")
+_DOUBLED = regex.compile(r"(?<=\w{2}([bdgmnprt]))\1$")  # as in "banned"
 _ARTICLE = regex.compile(r"\A(?:The|An?)\b")
 _LATIN_WORD = regex.compile(r"\p{Latin}+")
 _CLAUSE_START = regex.compile(r"[,;:，；：]|\b(?:but|which|while|after|because|although)\b", regex.IGNORECASE)
@@ -128,7 +129,8 @@ def _with_texts(document: Document, texts: Iterable[str]) -> Document:
 
 
 def _stems(text: str) -> set[str]:
-    return {_SUFFIX.sub("", word)[:6] for word in bare_words(text) if not _FUNCTION_WORD.fullmatch(word)}
+    words = (word for word in bare_words(text) if not _FUNCTION_WORD.fullmatch(word))
+    return {_DOUBLED.sub("", _SUFFIX.sub("", word))[:6] for word in words}
 
 
 def _ramp(value: float, low: float, high: float) -> float:
@@ -196,6 +198,8 @@ class _Reader:
         for position, index in enumerate(self.nearest):
             mentions = [mention for mention in annotated.mentions if mention.sentence == position]
             claims[index] = self._claim(index, mentions)
+        if completing := self._completing_claim(claims):
+            claims[completing.sentence] = completing
         for reply, first in self._replies.items():
             if claim := self._reply(reply, claims[first], self.relations[self._joined([first, reply]), self.event]):
                 claims[reply] = claim
@@ -208,6 +212,22 @@ class _Reader:
                 dataclasses.replace(c, support=c.denial, denial=c.support) for c in [passage, *in_order]
             )
         return Reading(in_order, passage, self._passage)
+
+    def _completing_claim(self, claims: dict[int, Claim]) -> Claim | None:
+        """The claim of a sentence such as "On Monday she resigned", which takes its names from an earlier guess.
+
+        Neither entails the event alone. What they entail together is credited to the definite one.
+        """
+        alone = {index: self.relations[self._joined([index]), self.event] for index in self._passage if index in claims}
+        together = self.relations[self._joined(self._passage), self.event]
+        gain = together.entailment - max((relation.entailment for relation in alone.values()), default=1.0)
+        for index, relation in reversed(alone.items()):
+            claim, text = claims[index], self.texts[index]
+            names_it = _stems(text) & self._trigger_stems or relation.entailment >= 0.1
+            is_plain = claim.guess < 0.3 and not claim.question and not self._is_negative(text)
+            if names_it and is_plain and relation.contradiction < 0.3 and not _OUTDATED.search(text):
+                return dataclasses.replace(claim, support=max(claim.support, _ramp(gain, 0.2, 0.7)))
+        return None
 
     def _passage_claim(self) -> Claim:
         """Together, sentences supply each other's names, and may have all the event's words where none does alone."""
