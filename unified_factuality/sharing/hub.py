@@ -97,7 +97,7 @@ def _wait_after(error: BaseException, name: str, attempt: int) -> int:
     refused = status not in _PASSING if status else _is_refusal(first)
     if refused:
         raise UserError(f"the Hub refused the upload: {detail}") from first
-    wait = 2**attempt
+    wait: int = 2**attempt
     if response is not None:
         wait = _asked_pause(response.headers, status) or wait
     if attempt == _ATTEMPTS or wait > _LONGEST_WAIT:
@@ -118,6 +118,6 @@ def _is_refusal(error: BaseException) -> bool:
 
 def _asked_pause(headers: Mapping[str, str], status: int | None) -> int | None:
     if status == 429 and (limit := parse_ratelimit_headers(headers)):
-        return int(limit.reset_in_seconds) + 1  # the header's seconds are rounded
+        return limit.reset_in_seconds + 1  # the header's seconds are rounded
     asked = headers.get("Retry-After", "")
     return int(asked) if asked.isdecimal() else None
