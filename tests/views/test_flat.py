@@ -128,3 +128,18 @@ def test_a_frame_can_be_saved(sample_store, tmp_path, config):
     frame = uf.mentions(uf.Store(sample_store).documents(config))
     frame.to_parquet(tmp_path / "frame.parquet")
     assert list(pandas.read_parquet(tmp_path / "frame.parquet").score) == list(frame.score)
+
+
+@pytest.mark.parametrize("config", ["uds_ih2", "uw"])
+@pytest.mark.parametrize("name", ["view.jsonl", "frame.csv"])
+def test_saved_mentions_convert_back_with_their_own_classes(sample_store, tmp_path, config, name):
+    def values(documents):
+        return sorted((m.text, m.score, m.label) for document in documents for m in document.mentions)
+
+    documents = uf.Store(sample_store).splits(config)["test"]
+    if name == "view.jsonl":
+        mention_view(documents).to_json(tmp_path / name)
+    else:
+        uf.mentions(documents).to_csv(tmp_path / name, index=False)
+    store = uf.convert(tmp_path / name, tmp_path / "store", name="mine").store
+    assert values(uf.Store(store).documents("mine")) == values(documents)

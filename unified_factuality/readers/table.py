@@ -48,7 +48,7 @@ class _Corpus:
         reading = self._reading
         groups = grouped(self._keyed_rows())  # has read every row once it returns the first group
         for count, (_, rows) in enumerate(groups):
-            if count == 0 and not reading.inputs and all(s.is_export_without_classes for s in self._sources):
+            if count == 0 and not reading.inputs and all(s.has_null_classes for s in self._sources):
                 reading.recipe = replace(reading.recipe, labels=replace(reading.recipe.labels, classes=False))
             yield self._document(rows, rows[0].document or str(count))
         for config in reading.inputs:

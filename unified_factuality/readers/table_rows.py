@@ -79,9 +79,10 @@ class Source:
         self._seeks_split = "split" not in columns and "split" not in chosen
 
     @property
-    def is_export_without_classes(self) -> bool:
-        has_columns = "label" in self.columns and "native_label" in self.table.names
-        return self.is_export and has_columns and not self._has_labels
+    def has_null_classes(self) -> bool:
+        """Whether this is our own export, frame or flat view of a corpus whose scores have no classes."""
+        is_ours = {"native_label", "inference_label"}.issubset(self.table.names)
+        return is_ours and "label" in self.columns and not self._has_labels
 
     def _lacks(self, what: str) -> UserError:
         cause = f"the table lacks {what}; its columns are {', '.join(filter(None, self.table.columns))}"
